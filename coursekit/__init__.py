@@ -1,0 +1,19 @@
+"""The helper package of the course: `check`, `hint`, `datasets`, `labs` and `plots`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from coursekit import datasets, labs, plots
+    from coursekit.exercises import check, hint
+
+__all__ = ["check", "datasets", "hint", "labs", "plots"]
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, so that `import coursekit` needs neither NumPy nor matplotlib.
+    if name in ("check", "hint"):
+        return getattr(import_module("coursekit.exercises"), name)
+    if name in __all__:
+        return import_module(f"coursekit.{name}")
+    raise AttributeError(f"module 'coursekit' has no attribute {name!r}")

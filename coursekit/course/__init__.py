@@ -1,0 +1,1 @@
+"""Building the notebooks and the site, and looking after a student's copy."""

@@ -1,0 +1,1 @@
+"""The algorithms: NumPy in, NumPy out, in the notation of the lessons."""

@@ -1,0 +1,1 @@
+"""Simulated worlds that supply data: the road and the toys."""
