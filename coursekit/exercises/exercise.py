@@ -1,0 +1,74 @@
+"""What an exercise is: inputs, a reference or a property, hints, and known mistakes."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+Case = tuple[Any, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Mistake:
+    """A wrong answer that learners give, and the sentence that names its cause.
+
+    `wrong` is a function or a value, like the answer. Several mistakes may share an id, when
+    one misconception can be written in several ways.
+    """
+
+    id: str
+    wrong: Any
+    message: str
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Why an answer fails. From a `judge`, `diagnosis` is the id of a known mistake, or None."""
+
+    diagnosis: str | None
+    message: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Exercise:
+    """An answer is a function if there are `inputs`, and otherwise a value."""
+
+    id: str
+    title: str
+    reference: Any
+    hints: tuple[str, ...]
+    mistakes: tuple[Mistake, ...] = ()
+    # Yields the argument tuples to call the answer with.
+    inputs: Callable[[np.random.Generator], Iterable[Case]] | None = None
+    # Where many answers are right: judge(output, *arguments) gives a Fault, or None to pass.
+    # It sees only finite outputs, as float arrays in the reference's shape.
+    judge: Callable[..., Fault | None] | None = None
+    # Lets the arrays that the judge sees differ in size from the reference's.
+    any_size: bool = False
+    # Earlier exercises whose answers this one may call; right versions stand in for them.
+    builds_on: tuple["Exercise", ...] = ()
+    # The kit's own implementations, besides the reference: calling one earns nothing.
+    kit: tuple[Callable[..., Any], ...] = ()
+    # Whether a NumPy warning fails an answer whose numbers are right.
+    silent: bool = False
+    # Relative to the largest entry of the right output; loose enough for float32.
+    tolerance: float = 1e-4
+    points: int = 1
+    seconds: float = 5.0
+
+    @property
+    def name(self) -> str:
+        """What the answer is called in the notebook."""
+        return self.id.rpartition(".")[2]
+
+    @property
+    def stand_ins(self) -> dict[str, Any]:
+        """The right answer, by name, of every exercise that this one builds on."""
+        found: dict[str, Any] = {}
+        for earlier in self.builds_on:
+            found |= earlier.stand_ins | {earlier.name: earlier.reference}
+        return found
+
+    def cases(self, seed: int) -> list[Case] | None:
+        return None if self.inputs is None else list(self.inputs(np.random.default_rng(seed)))

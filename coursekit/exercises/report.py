@@ -1,0 +1,50 @@
+"""The verdict on one answer, and how it looks in a notebook."""
+
+from dataclasses import dataclass
+from html import escape
+from typing import Literal
+
+from coursekit.markup import notice, prose
+
+Status = Literal["passed", "failed", "error", "not attempted"]
+
+_LOOKS = {
+    "passed": ("✓", "success"),
+    "failed": ("✗", "warn"),
+    "error": ("!", "error"),
+    "not attempted": ("○", "quiet"),
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """`message` is what the student reads; `detail` is a failing example, in fixed width."""
+
+    id: str
+    status: Status
+    message: str
+    diagnosis: str | None = None
+    detail: str = ""
+    max_score: int = 1
+
+    @property
+    def score(self) -> int:
+        return self.max_score if self.status == "passed" else 0
+
+    def __repr__(self) -> str:
+        heading = f"{_LOOKS[self.status][0]} {self.id}: {self.status}"
+        return "\n".join(part for part in (heading, self.message, self.detail) if part)
+
+    def _repr_html_(self) -> str:
+        mark, tone = _LOOKS[self.status]
+        body = f"<b>{mark} {escape(self.id)}: {self.status}</b><br>{prose(self.message)}"
+        if self.detail:
+            # With the cause named, the example is there for whoever wants it.
+            folded = "" if self.diagnosis else " open"
+            body += f"<details{folded}><summary>Details</summary>"
+            body += f"<pre>{escape(self.detail)}</pre></details>"
+        if self.status != "passed":
+            body += (
+                "<div>" + prose(f'For a hint, run `hint("{self.id}")` in a new cell.') + "</div>"
+            )
+        return notice(body, tone)

@@ -1,0 +1,120 @@
+"""Answers as plain values: making them, fitting them to the expected form, comparing them."""
+
+from collections.abc import Iterator
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from coursekit.arrays import Array
+
+_NOISE_FLOOR = 1e-6  # below this, a difference from zero is rounding
+
+
+class Misfit(Exception):
+    """The value does not have the form that was asked for; the message says how."""
+
+
+def plain(value: Any) -> Any:
+    """A copy made of None, text, float arrays, tuples and dicts. Other things become their name."""
+    if value is None:
+        return None
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return tuple(plain(item) for item in value)
+    if isinstance(value, list | range):
+        items = tuple(plain(item) for item in value)
+        regular = all(isinstance(i, np.ndarray) and i.shape == items[0].shape for i in items)
+        return np.array(items, dtype=float) if regular else items
+    if isinstance(value, Real):
+        return np.array(float(value))
+    if hasattr(value, "__array__"):
+        array = np.asarray(value)
+        if array.dtype.kind == "c" and np.allclose(array.imag, 0):
+            array = array.real  # np.linalg.eig may give real eigenvalues a complex type
+        return array.astype(float) if array.dtype.kind in "biuf" else plain(array.tolist())
+    return f"<{type(value).__name__}>"
+
+
+def form(value: Any) -> str:
+    """The form of a plain value, in words."""
+    if isinstance(value, np.ndarray):
+        return "a single number" if value.ndim == 0 else f"an array of shape {value.shape}"
+    if isinstance(value, tuple):
+        return f"{len(value)} value{'s' * (len(value) != 1)}"
+    if isinstance(value, dict):
+        return f"a dict with the keys {sorted(value)}"
+    if isinstance(value, str):
+        return f"a {value[1:-1]}" if value[:1] + value[-1:] == "<>" else "text"
+    return "None"
+
+
+def fit(value: Any, like: Any, any_size: bool = False) -> Any:
+    """`value` in the form of `like`, forgiving a tuple for an array and [x] for x."""
+    if isinstance(like, np.ndarray):
+        array = plain(list(value)) if isinstance(value, tuple) else value
+        if isinstance(array, np.ndarray):
+            if array.shape == like.shape or (any_size and array.ndim == like.ndim):
+                return array
+            if array.size == like.size == 1:
+                return array.reshape(like.shape)
+    elif isinstance(like, tuple):
+        has_parts = isinstance(value, tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
+        if has_parts and len(value) == len(like):
+            return tuple(fit(plain(v), o, any_size) for v, o in zip(value, like, strict=True))
+    elif isinstance(like, dict):
+        if isinstance(value, dict) and value.keys() == like.keys():
+            return {key: fit(value[key], like[key], any_size) for key in like}
+    elif type(value) is type(like):
+        return value
+    raise Misfit(f"{form(value)} where {form(like)} is needed")
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from leaves(item)
+    else:
+        yield value
+
+
+def numbers(value: Any) -> Array:
+    """Every number in a plain value, in one row."""
+    arrays = [leaf.ravel() for leaf in leaves(value) if isinstance(leaf, np.ndarray)]
+    return np.concatenate([np.empty(0), *arrays])
+
+
+def agreeing(array: Array, expected: Array, tolerance: float) -> Array:
+    """Which entries agree, to `tolerance` times the largest expected one."""
+    scale = np.abs(expected[np.isfinite(expected)]).max(initial=0.0)
+    slack = tolerance * max(scale, _NOISE_FLOOR / 1e-4)
+    return np.isclose(array, expected, rtol=0, atol=slack, equal_nan=True)
+
+
+def same(value: Any, expected: Any, tolerance: float) -> bool:
+    try:
+        pairs = zip(leaves(fit(value, expected)), leaves(expected), strict=True)
+    except Misfit:
+        return False
+    return all(
+        agreeing(a, b, tolerance).all()
+        if isinstance(b, np.ndarray)
+        else str(a).strip().casefold() == str(b).strip().casefold()
+        for a, b in pairs
+    )
+
+
+def show(value: Any) -> str:
+    """A value as a student would like to read it: short, and rounded."""
+    if isinstance(value, np.ndarray) and value.ndim > 0:
+        return np.array2string(
+            value, precision=4, suppress_small=True, threshold=40, edgeitems=3, separator=", "
+        )
+    if isinstance(value, tuple | list):
+        return "(" + ",\n ".join(show(item) for item in value[:8]) + ")"
+    if isinstance(value, np.ndarray | float):
+        return f"{float(value):.6g}"
+    return "a function" if callable(value) else repr(value)[:200]
