@@ -1,0 +1,48 @@
+"""ALVINN: 960 pixels in, four hidden units, and the steering as a hill over 30 outputs."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from coursekit.arrays import Array
+from coursekit.models import backprop
+from coursekit.models.backprop import Network
+
+OUTPUTS = 30
+DIRECTIONS = np.linspace(-1, 1, OUTPUTS)  # the steering that each output stands for
+WINDOW = 4  # outputs on either side of the highest that count as its hill
+
+
+def encode(steering: float | Array) -> Array:
+    """t_i = exp(−(i − p)² / 10), where p = 14.5 (1 + steering). Many values give a row each."""
+    peak = (OUTPUTS - 1) / 2 * (1 + np.asarray(steering)[..., None])
+    return np.exp(-((np.arange(OUTPUTS) - peak) ** 2) / 10)
+
+
+def decode(y: Array) -> float:
+    """The centre of mass of the highest output and its neighbours, as steering."""
+    top = int(y.argmax())
+    hill = slice(max(top - WINDOW, 0), top + WINDOW + 1)
+    return float(y[hill] @ DIRECTIONS[hill] / y[hill].sum())
+
+
+def train(
+    images: Array, steering: Array, rng: np.random.Generator, epochs: int = 20, hidden: int = 4
+) -> Iterator[Network]:
+    """Learn to imitate `steering`, and yield the network after each epoch.
+
+    What all views share would saturate the hidden units, so training sees each image minus
+    the mean image. The mean is then folded into the biases: the result takes plain pixels.
+    """
+    X = images.reshape(len(images), -1)
+    mean = X.mean(axis=0)
+    start = backprop.random_network((X.shape[1], hidden, OUTPUTS), rng)
+    for W, W_out in backprop.train(
+        start, X - mean, encode(steering), 0.03, epochs, rng, batch_size=10, momentum=0.8
+    ):
+        yield [np.column_stack([W[:, 0] - W[:, 1:] @ mean, W[:, 1:]]), W_out]
+
+
+def driver(network: Network, decode: Callable[[Array], float] = decode) -> Callable[[Array], float]:
+    """The function from a camera image to the network's steering."""
+    return lambda image: decode(backprop.predict(network, image.ravel()))
