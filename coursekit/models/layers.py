@@ -86,7 +86,7 @@ class Convolution(Weighted):
     def find_gradients(self, dy: Array) -> None:
         filters, channels, size, _ = self.W.shape
         rows = _by_rows(dy).reshape(dy.shape[2], filters, -1)
-        shared = (rows @ self.saved.mT).sum(axis=0)  # a weight is used in every row
+        shared = (self.saved @ rows.mT).sum(axis=0).T  # a weight is used in every row
         self.dW[:] = shared.reshape(filters, size, channels, size).swapaxes(1, 2)
         self.db[:] = (rows @ np.ones(rows.shape[2], dy.dtype)).sum(axis=0)
 
@@ -95,7 +95,7 @@ class Convolution(Weighted):
         channels, size, margin = self.W.shape[1], self.size, self.padding
         # Undo the forward steps in turn. Whatever was copied collects the sum over its copies.
         copies = np.zeros((height + size - 1, channels, size, width, N), dy.dtype)
-        transposed = self._filter_matrix().T
+        transposed = self._filter_matrix().T.reshape(size, -1, filters)  # small products are fast
         for i, row in enumerate(_by_rows(dy).reshape(height, filters, -1)):
             copies[i : i + size] += (transposed @ row).reshape(size, channels, size, width, N)
         dx = np.zeros((height + size - 1, channels, width + size - 1, N), dy.dtype)

@@ -30,9 +30,8 @@ def cross_entropy(scores: Array, labels: Array) -> tuple[float, Array]:
     y = np.exp(shifted)
     total = y.sum(axis=1)
     loss = float((np.log(total) - shifted[right]).sum()) / N
-    y /= total[:, None]
-    y[right] -= 1
-    y /= N
+    y /= N * total[:, None]
+    y[right] -= 1 / N
     return loss, y
 
 
@@ -168,8 +167,16 @@ def train(
         for start in range(0, len(X), batch_size):
             chosen = order[start : start + batch_size]
             batch = augment(X[chosen], rng) if augment else X[chosen]
-            losses.append(network.backpropagate(batch, labels[chosen]))
-            rule.step(network.gradients, float(eta * schedule(step / steps)))
+            loss, dy = cross_entropy(network.forward(batch), labels[chosen])
+            size = float(eta * schedule(step / steps))
+            if type(rule) is SGD:
+                # Backpropagation is linear in dy, and dy has far fewer numbers to scale than g.
+                network.backward(size * dy)
+                network.parameters -= network.gradients
+            else:
+                network.backward(dy)
+                rule.step(network.gradients, size)
+            losses.append(loss)
             step += 1
             if step % (every or per_epoch) == 0 or step == steps:
                 yield Snapshot(step, float(np.mean(losses)), network.copy())
