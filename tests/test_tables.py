@@ -1,0 +1,190 @@
+"""Tables as people save them give the clean table's result, or a message that names the cause."""
+
+import csv
+import io
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from coursekit import datasets, tables
+from coursekit.tables import TableError
+
+CLEAN = "length,mass,kind\n5.1,1200.5,café\n-4.9,980.25,tea\n6.3,15.75,tea\n0.5,2,café\n"
+X = [[5.1, 1200.5], [-4.9, 980.25], [6.3, 15.75], [0.5, 2]]
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+SAVED = {
+    "clean": CLEAN.encode(),
+    "decimal commas": EUROPEAN.encode(),
+    "tabs": CLEAN.replace(",", "\t").encode(),
+    "tabs and decimal commas": EUROPEAN.replace(";", "\t").encode(),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "UTF-16": ("\ufeff" + CLEAN).encode("utf-16-le"),
+    "UTF-16 big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "Windows-1252": EUROPEAN.encode("cp1252"),
+    "CRLF": CLEAN.replace("\n", "\r\n").encode(),
+    "CR": CLEAN.replace("\n", "\r").encode(),
+    "no last newline": CLEAN.rstrip().encode(),
+    "empty rows": ("\n" + CLEAN.replace("\n", "\n\n,,\n")).encode(),
+    "title": ("Drinks, weighed;;\nkind;;\n\n" + EUROPEAN).encode(),
+    "sep line": ("sep=;\n" + EUROPEAN).encode(),
+    "empty column": CLEAN.replace("\n", ",\n").encode(),
+    "spaces": CLEAN.replace(",", " , ").encode(),
+    "quoted": re.sub(r"[^,\n]+", r'"\g<0>"', CLEAN).encode(),
+    "label spelling": CLEAN.replace("tea", " TEA.", 1).replace("kind", "Kind ").encode(),
+    "decomposed accent": CLEAN.replace("é", "e\u0301", 1).encode(),
+    "thousands": EUROPEAN.replace("1200", "1.200").encode(),
+    "quoted thousands": CLEAN.replace("1200.5", '"1,200.5"').encode(),
+    "typeset": EUROPEAN.replace("1200", "1\u202f200").replace("-", "−").encode(),
+    "header again": CLEAN.replace("6.3", "length,mass,kind\n6.3").encode(),
+}
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(contents, name="own.csv"):
+        path = tmp_path / name
+        path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
+        return path
+
+    return save
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_every_way_of_saving_reads_the_same_and_writes_back_unchanged(save, way):
+    path = save(SAVED[way])
+    found = tables.examples(path, "kind")
+    assert found.X.tolist() == X and found.t.tolist() == [0, 1, 1, 0]
+    assert found.features == ("length", "mass") and found.notes == ()
+    assert [tables.fold(name) for name in found.classes] == ["café", "tea"]
+    assert tables.read(path).header.cells[0] == "length"
+    assert tables.read(path).to_bytes() == SAVED[way]
+
+
+def test_a_file_a_dataframe_and_arrays_agree():
+    path, iris = datasets.DATA / "iris.csv", datasets.iris()
+    frame = pd.read_csv(path)
+    for data, label in [(path, "species"), (frame, "Species"), (iris.X, iris.t * 5.0)]:
+        found = tables.examples(data, label)
+        np.testing.assert_array_equal(found.X, iris.X)
+        np.testing.assert_array_equal(found.t, iris.t)
+    assert found.classes == ("0.0", "5.0", "10.0")
+
+
+def test_whatever_is_left_out_is_reported_with_its_place(save):
+    path = save(
+        "a,b,c,who,kind\n1,2,3,A,x\n\n,2,3,B,y\n1,#DIV/0!,ca. 3,C,x\n1,2,3,D,\nNA,2,3,E,y\n"
+    )
+    found = tables.examples(path, "kind")
+    np.testing.assert_array_equal(found.X, [[1, 2], [np.nan, 2], [1, np.nan], [np.nan, 2]])
+    for note, part in zip(
+        found.notes,
+        ["label: 1 (line 6)", "'a': 2 (lines 4, 7)", "'b': 1 (line 5)", "'ca. 3' in line 5", "who"],
+        strict=True,
+    ):
+        assert part in note
+
+
+def test_gaps_in_a_dataframe_are_reported():
+    frame = pd.DataFrame({"a": pd.array([1, None, 3], "Int64"), "kind": ["x", "y", None]})
+    assert tables.examples(frame, "kind").notes == (
+        "Left out for want of a label: 1 (row 2).",
+        "Rows with no 'a': 1 (row 1).",
+    )
+
+
+def test_an_ambiguous_number_is_settled_by_the_file_or_the_user_never_by_a_guess(save):
+    path = save("a;b;kind\n1.234;7;x\n2.500;8;y\n")
+    with pytest.raises(TableError, match="line 2: '1.234' in column 'a'.*decimal="):
+        tables.examples(path, "kind")
+    assert tables.examples(path, "kind", decimal=".").X[0, 0] == 1.234
+    assert tables.examples(path, "kind", decimal=",").X[0, 0] == 1234
+    assert tables.examples(save("a;b;kind\n1.234;7,5;x\n2.500;8;y\n"), "kind").X[0, 0] == 1234
+    assert tables.examples(save("a,b,kind\n1.234,7,x\n2.500,8,y\n"), "kind").X[0, 0] == 1.234
+
+
+@pytest.mark.parametrize(
+    ("contents", "message"),
+    [
+        ("", "is empty"),
+        ("a,b,kind\n", "no rows"),
+        ("a,b,sort\n1,2,x\n", "no column 'kind'. Its columns are 'a', 'b', 'sort'"),
+        ("a,kind,Kind\n1,x,y\n", "several columns named 'kind'"),
+        ("a,A,kind\n1,2,y\n", "several columns named 'a'"),
+        ("a,b,kind\n1,2,x\n1,5,2,y\n3,4,x\n", "line 3 has 4 cells, but the header on line 1 has 3"),
+        ('a,b,kind\n1,2,x\n3,4,"y\n5,6,x\n', "line 3: a quotation mark"),
+        ("a,kind\nred,x\nblue,y\n", "no column of numbers.*'red' in line 2"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0", "not text.*CSV UTF-8"),
+    ],
+)
+def test_a_bad_file_gets_its_cause(save, contents, message):
+    with pytest.raises(TableError, match=message):
+        tables.examples(save(contents), "kind")
+
+
+@pytest.mark.parametrize(
+    ("data", "label", "message"),
+    [
+        ("nowhere.csv", "kind", "Cannot read .*nowhere.csv"),
+        ("marks.XLSX", "kind", "workbook"),
+        ([1, 2, 3], [0, 1, 0], r"shape \(3,\)"),
+        ([[1, 2], [3]], [0, 1], "different lengths"),
+        ([[1, 2], [3, 4]], [0, 1, 1], "2 rows and needs one label for each"),
+        ([[1, 2], [3, 4]], None, "label="),
+        (np.zeros((tables.MAX_ROWS + 1, 1)), None, "limit of 100,000 rows"),
+    ],
+)
+def test_bad_arguments_get_their_cause(data, label, message):
+    with pytest.raises(TableError, match=message):
+        tables.examples(data, label)
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "unit"), [("BYTES", 50, "MB"), ("ROWS", 3, "rows"), ("CELLS", 11, "cells")]
+)
+def test_a_file_past_a_limit_is_refused(save, monkeypatch, limit, value, unit):
+    monkeypatch.setattr(tables, f"MAX_{limit}", value)
+    with pytest.raises(TableError, match=f"over the limit of .* {unit}"):
+        tables.read(save(CLEAN))
+
+
+def test_another_encoding_or_separator_can_be_named(save):
+    table = tables.read(save("Имя:Балл\nА:5\n".encode("cp1251")), delimiter=":", encoding="cp1251")
+    assert table.header.cells == ("Имя", "Балл")
+
+
+def test_a_gradebook_is_filled_in_and_nothing_else_changes(save):
+    before = '\ufeffWeek 3;;\r\n"Student";ID;Mark\r\n"A;\r\nStudent"; 007 ;""\r\n\r\n学生三;8\r\n'
+    table = tables.read(save(before), expect=["student", "id", "section"])
+    assert (table.delimiter, table.newline, table.titles[0].cells[0]) == (";", "\r\n", "Week 3")
+    assert [(row.line, row.cells[table.column("Number", "id")]) for row in table.rows] == [
+        (3, "007"),
+        (6, "8"),
+    ]
+    assert table.find("Section") is None
+    after = before.replace('""', '"4,5"').replace(";8", ";8;3")
+    assert table.to_bytes({(3, 2): "4,5", (6, 2): "3"}) == after.encode()
+    with pytest.raises(KeyError, match="line 4"):
+        table.to_bytes({(4, 2): "1"})
+
+
+def test_a_letter_that_the_files_encoding_lacks_is_named(save):
+    with pytest.raises(TableError, match="has no '学'"):
+        tables.read(save(SAVED["Windows-1252"])).to_bytes({(2, 2): "学"})
+
+
+cell = st.text('ab,;"\n é', max_size=5).map(lambda text: f"<{text}>")
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.lists(cell, min_size=3, max_size=3), cell, st.integers(0, 2))
+def test_an_edited_file_reads_in_the_csv_module_as_edited(tmp_path_factory, row, text, column):
+    path = tmp_path_factory.mktemp("table") / "own.csv"
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([["x", "y", "z"], row])
+    edited = tables.read(path, ["x"], delimiter=",").to_bytes({(2, column): text})
+    expected = [*row[:column], text, *row[column + 1 :]]
+    assert list(csv.reader(io.StringIO(edited.decode(), newline="")))[1] == expected
