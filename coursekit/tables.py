@@ -4,6 +4,7 @@
 `examples` gives numbers and labels, from a file, a DataFrame or arrays.
 """
 
+import codecs
 import csv
 import io
 import re
@@ -26,7 +27,7 @@ MAX_CELLS = 5_000_000
 _HEAD = 100  # the separator and the header are sought in this many rows
 # What Excel, Numbers and LibreOffice write. Left to choose among all code pages, a detector
 # mistakes short Western files for Central European or Chinese ones.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _SAVE_AS = 'Save it from your spreadsheet as "CSV UTF-8".'
 
 
@@ -150,16 +151,21 @@ def _contents(path: Path) -> bytes:
 
 def _decode(data: bytes, name: str, encoding: str | None) -> tuple[str, str, bytes]:
     """The text, then the encoding and byte-order mark that turn it back into `data`."""
-    from charset_normalizer import from_bytes
+    from chardet import detect
 
-    choices = [encoding] if encoding else _ENCODINGS
-    match = from_bytes(data, cp_isolation=choices, threshold=10, preemptive_behaviour=False).best()
-    if match is None or "\0" in str(match):
-        known = encoding or "UTF-8, UTF-16 or Windows-1252"
-        raise TableError(f"{name} is not text in {known}. {_SAVE_AS}")
-    text, encoding = str(match), match.encoding
-    if encoding == "utf_16":  # to write it back, the byte order must be spelled out
-        encoding += "_be" if data.startswith(b"\xfe") else "_le"
+    encoding = (
+        encoding or detect(data, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS)["encoding"]
+    )
+    if encoding is None:
+        raise TableError(f"{name} is not text. {_SAVE_AS}")
+    try:
+        text = data.decode(encoding).removeprefix("\ufeff")
+    except (UnicodeError, LookupError):
+        raise TableError(f"{name} is not text in the encoding {encoding}. {_SAVE_AS}") from None
+    # These codecs would write a mark of their own, in this machine's byte order.
+    unmarked = {"utf-8-sig": "utf-8", "utf-16": "utf-16-be" if data[:1] == b"\xfe" else "utf-16-le"}
+    encoding = codecs.lookup(encoding).name
+    encoding = unmarked.get(encoding, encoding)
     return text, encoding, data[: len(data) - len(text.encode(encoding))]
 
 
