@@ -27,7 +27,7 @@ MAX_CELLS = 5_000_000
 _HEAD = 100  # the separator and the header are sought in this many rows
 # What Excel, Numbers and LibreOffice write. Left to choose among all code pages, a detector
 # mistakes short Western files for Central European or Chinese ones.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _SAVE_AS = 'Save it from your spreadsheet as "CSV UTF-8".'
 
 
@@ -165,7 +165,7 @@ def _decode(data: bytes, name: str, encoding: str | None) -> tuple[str, str, byt
     # These codecs would write a mark of their own, in this machine's byte order.
     unmarked = {"utf-8-sig": "utf-8", "utf-16": "utf-16-be" if data[:1] == b"\xfe" else "utf-16-le"}
     encoding = codecs.lookup(encoding).name
-    encoding = unmarked.get(encoding, encoding)
+    encoding = (unmarked | {"ascii": "utf-8"}).get(encoding, encoding)  # room for any new text
     return text, encoding, data[: len(data) - len(text.encode(encoding))]
 
 
