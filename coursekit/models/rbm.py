@@ -102,6 +102,39 @@ def train(
         yield rbm
 
 
+def train_sparse(
+    rbm: RBM,
+    V: Array,
+    rng: np.random.Generator,
+    etas: Sequence[float] | Array,
+    activity: float,
+    decay: float,
+    excitatory: bool = False,
+) -> Iterator[RBM]:
+    """CD-1 with weight decay, and biases that keep each hidden unit on `activity` of the time.
+
+    Units are measured from their means (Montavon & Müller 2012). Otherwise every hidden unit
+    would start by learning the average input. A fantasy is the mean of v given h.
+    With `excitatory`, no weight may fall below zero.
+    """
+    mean = V.mean(axis=0)
+    for eta in map(float, etas):
+        for batch in _batches(len(V), 64, rng):
+            data = V[batch]
+            H_data = rbm.up(data)
+            fantasy = rbm.down(flip(H_data, rng))
+            H_fantasy = rbm.up(fantasy)
+            both_V = np.vstack([data, fantasy]) - mean
+            both_H = np.vstack([H_data - activity, activity - H_fantasy]) * (eta / len(data))
+            dW = both_H.T @ both_V - eta * decay * rbm.W
+            if excitatory:
+                dW = np.maximum(dW, -rbm.W)
+            da = eta * (data - fantasy).mean(axis=0) - activity * dW.sum(axis=0)
+            db = activity - H_data.mean(axis=0) - dW @ mean
+            rbm = replace(rbm, W=rbm.W + dW, a=rbm.a + da, b=rbm.b + db)
+        yield rbm
+
+
 def _batches(count: int, size: int, rng: np.random.Generator) -> list[Array]:
     return np.split(rng.permutation(count), range(size, count, size))
 
