@@ -45,7 +45,7 @@ def _interpolate(images: Array, rows: Array, columns: Array) -> Array:
     return (upper + (rows - top) * (lower - upper) + 0.5).astype(np.uint8)
 
 
-def distort(images: Array, rng: np.random.Generator, elastic: float = 1.0) -> Array:
+def distort(images: Array, rng: np.random.Generator, elastic: float = 0.7) -> Array:
     """Each square image shifted by up to 2 pixels, turned by up to 12° and zoomed by up to 12%.
 
     It is also bent smoothly, by about `elastic` pixels, as a hand wobbles (Simard et al. 2003).

@@ -1,5 +1,6 @@
 """One linear unit, y = w·x, trained on squared error. `X` has the dummy 1 first."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 
 import numpy as np
@@ -50,3 +51,20 @@ def least_squares(X: Array, t: Array) -> Array:
 def stability_limit(X: Array) -> float:
     """2 / λmax(XᵀX): descent converges for every smaller positive η."""
     return 2 / float(np.linalg.eigvalsh(X.T @ X)[-1])
+
+
+def steps_to_converge(X: Array, t: Array, eta: float, within: float = 0.01) -> float:
+    """Steps from zero weights until E is within this fraction of its least; infinite if never.
+
+    Along an eigenvector of XᵀX with eigenvalue λ, each step multiplies the distance to the best
+    weights by 1 − ηλ, so E after k steps is known without taking them.
+    """
+    if not 0 < eta < stability_limit(X):
+        return np.inf
+    curvatures, directions = np.linalg.eigh(X.T @ X)
+    best = least_squares(X, t)
+    excess, allowed = 0.5 * curvatures * (best @ directions) ** 2, within * error(best, X, t)
+    shrink = (1 - eta * curvatures) ** 2
+    horizon = 10**9
+    steps = bisect_left(range(horizon), True, key=lambda k: excess @ shrink**k <= allowed)
+    return steps if steps < horizon else np.inf

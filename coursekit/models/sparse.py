@@ -20,11 +20,11 @@ def unit_rows(D: Array) -> Array:
 
 def matching_pursuit(v: Array, D: Array, steps: int) -> Array:
     """The code after `steps` times adding the atom that overlaps most with what is left of v."""
-    b = np.zeros(len(D))
+    b = np.zeros_like(v @ D.T, dtype=np.result_type(v, D, 1.0))
     for _ in range(steps):
-        overlaps = D @ (v - b @ D)
-        best = np.argmax(np.abs(overlaps))
-        b[best] += overlaps[best]
+        overlaps = (v - b @ D) @ D.T
+        best = np.argmax(np.abs(overlaps), axis=-1, keepdims=True)
+        b += overlaps * (np.arange(len(D)) == best)
     return b
 
 
@@ -39,8 +39,9 @@ def soft_threshold(z: Array, threshold: float) -> Array:
 
 
 def safe_step(D: Array) -> float:
-    """η = 1 / λmax(DᵀD), a step with which ISTA never raises E."""
-    return 1 / float(np.linalg.eigvalsh(D.T @ D)[-1])
+    """η = 1 / (the largest eigenvalue of DDᵀ), a step with which ISTA never raises E."""
+    smaller = min(D, D.T, key=len)  # DDᵀ and DᵀD have the same largest eigenvalue
+    return 1 / float(np.linalg.eigvalsh(smaller @ smaller.T)[-1])
 
 
 def ista_step(B: Array, V: Array, D: Array, lam: float, eta: float) -> Array:

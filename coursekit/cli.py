@@ -1,0 +1,117 @@
+"""The `coursekit` command: arguments in, one call out."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from coursekit import catalog
+from coursekit.course import workspace
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="coursekit", description="Neural networks, hands on.")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    lab = commands.add_parser(
+        "lab",
+        help="open your copy of the course in JupyterLab",
+        usage="coursekit lab [DIR] [JupyterLab's options]",
+        description="Copy in the notebooks that DIR lacks, and open JupyterLab there.",
+    )
+    lab.add_argument("folder", nargs="?", type=Path, metavar="DIR", help="default: my-course")
+    lab.set_defaults(run=_lab)
+
+    reset = commands.add_parser("reset", help="get a fresh copy of a lesson, keeping the old one")
+    reset.add_argument("lesson", metavar="LESSON", help="such as 03_step_size, or 3")
+    reset.add_argument("folder", nargs="?", type=Path, metavar="DIR", help="default: my-course")
+    reset.set_defaults(run=_reset)
+
+    grade = commands.add_parser("grade", help="grade a notebook, a folder or a zip")
+    grade.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+    grade.add_argument("--json", action="store_true", help="print the results as JSON")
+    grade.add_argument("--out", type=Path, metavar="DIR", help="write a gradebook and reports")
+    grade.add_argument("--timeout", type=float, metavar="SECONDS", help="for each exercise")
+    grade.add_argument("--scheduler", metavar="ADDRESS", help="grade on this Dask cluster")
+    grade.set_defaults(run=_grade)
+
+    build = commands.add_parser("build", help="turn lesson sources into notebooks")
+    build.add_argument("source", nargs="?", type=Path, default=catalog.SOURCES, metavar="SOURCE")
+    build.add_argument("--solutions", action="store_true", help="keep the worked answers")
+    build.add_argument("--out", type=Path, metavar="DIR", help="default: notebooks, beside SOURCE")
+    build.set_defaults(run=_build)
+    return parser
+
+
+def _own_folder(given: Path | None) -> Path:
+    """The folder named, or else this one if it is a copy of the course, or else the default."""
+    return given or (Path() if Path(workspace.MANIFEST).exists() else workspace.DEFAULT_FOLDER)
+
+
+def _lab(arguments: argparse.Namespace) -> int:
+    from coursekit.course.launch import open_jupyterlab
+
+    folder = _own_folder(arguments.folder)
+    first_visit = not (folder / workspace.MANIFEST).exists()
+    changes = workspace.prepare(folder)
+    print(f"Your copy of the course is in {folder.resolve()}")
+    for name in changes.updated:
+        print(f"{name} has a new edition. You had not touched it, so it was renewed.")
+    for name in changes.outdated:
+        print(
+            f"{name} has a new edition. Your file was left alone; to get the new one and keep "
+            f'yours beside it, run: coursekit reset {Path(name).stem} "{folder}"'
+        )
+    sys.stdout.flush()
+    open_jupyterlab(folder, arguments.jupyter_options, first_visit)
+    return 0
+
+
+def _reset(arguments: argparse.Namespace) -> int:
+    fresh, kept = workspace.reset(_own_folder(arguments.folder), arguments.lesson)
+    print(f"{fresh} is a fresh copy." + (f" Your old one is now {kept.name}." if kept else ""))
+    return 0
+
+
+def _grade(arguments: argparse.Namespace) -> int:
+    from coursekit.grading.command import grade
+
+    return grade(
+        arguments.paths,
+        as_json=arguments.json,
+        out=arguments.out,
+        timeout=arguments.timeout,
+        scheduler=arguments.scheduler,
+    )
+
+
+def _build(arguments: argparse.Namespace) -> int:
+    from coursekit.course.build import build
+
+    source = arguments.source.resolve()
+    beside = (source if source.is_dir() else source.parent).parent
+    out = arguments.out or beside / ("solutions" if arguments.solutions else "notebooks")
+    written = build(source, out, arguments.solutions)
+    print(f"Wrote {len(written)} notebook{'s' * (len(written) != 1)} to {out}")
+    return 0
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if words is None else words)
+    jupyter_options: list[str] = []
+    if words[:1] == ["lab"] and not {"-h", "--help"} & set(words):
+        # All from the first option on is JupyterLab's, or `--port 9000` would name a folder.
+        first = next((i for i, word in enumerate(words) if word.startswith("-")), len(words))
+        words, jupyter_options = words[:first], words[first:]
+    arguments = _parser().parse_args(words)
+    arguments.jupyter_options = jupyter_options
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a Windows pipe cannot print η
+    try:
+        return int(arguments.run(arguments))
+    except (ValueError, OSError) as error:
+        print(f"coursekit: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,142 @@
+"""From folders and zips to hand-ins: which files are to be graded, and whose they are."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from coursekit.grading import limits, lms
+from coursekit.grading.files import File, Reader, Unreadable
+from coursekit.grading.records import Student
+
+# What Jupyter, a browser and `coursekit reset` add to the name of a copy.
+_COPY = re.compile(r"( ?\(\d+\)|-Copy\d+|\.before-[\w-]+)$")
+_NOTEBOOK_START = re.compile(rb'\s*(\xef\xbb\xbf)?\{\s*"(cells|nbformat|metadata)"')
+
+
+@dataclass(frozen=True, slots=True)
+class HandIn:
+    """A notebook to grade or, with a `problem`, something that only gets a row."""
+
+    name: str
+    file: File
+    origin: lms.Origin
+    problem: str | None = None
+    notes: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
+
+    @property
+    def is_backup(self) -> bool:
+        return ".before-" in self.file.parts[-1]
+
+    @property
+    def recency(self) -> tuple[object, ...]:
+        return self.origin.attempt, not self.is_backup, self.file.modified, self.name
+
+
+def collect(
+    paths: Sequence[Path], reader: Reader, lessons: Collection[str], skip: Sequence[Path] = ()
+) -> list[HandIn]:
+    """A hand-in for each notebook, and for each student who sent none."""
+    notebooks, others = [], defaultdict(list)
+    for root in {path.resolve(): path for path in paths}.values():
+        files = reader.list(root, skip)
+        receipts = _receipts(files, reader)
+        wrappers = _shared_folders(files)
+        alone = not root.is_dir() and not any(file.members for file in files)
+        home = root.resolve().parent.name if alone else root.resolve().name
+        for file in files:
+            origin = (
+                lms.recognise(file.parts, receipts)
+                or lms.recognise([home], receipts)
+                or lms.Origin(_by_place((home, *file.parts), wrappers + 1, lessons))
+            )
+            name = root.as_posix() if alone else "/".join((root.as_posix(), *file.parts))
+            hand_in = HandIn(name, file, origin, file.problem)
+            if file.problem or _is_notebook(file, reader) or (alone and len(paths) == 1):
+                notebooks.append(hand_in)
+            else:
+                others[origin.student.key].append(hand_in)
+    return _account_for(others, notebooks)
+
+
+def read(hand_in: HandIn, reader: Reader) -> bytes:
+    if hand_in.problem:
+        raise Unreadable(hand_in.problem)
+    if hand_in.file.size > limits.NOTEBOOK_BYTES:
+        raise Unreadable(
+            f"The file is over the limit of {limits.NOTEBOOK_BYTES // limits.MB} MB. "
+            "Clear its outputs and save it again."
+        )
+    return reader.read(hand_in.file, limits.NOTEBOOK_BYTES)
+
+
+def _is_notebook(file: File, reader: Reader) -> bool:
+    if file.suffix in (".json", ".txt", ""):  # as some browsers save a notebook
+        with suppress(Unreadable):
+            return bool(_NOTEBOOK_START.match(reader.read(file, 100)))
+    return file.suffix == ".ipynb"
+
+
+def _receipts(files: Sequence[File], reader: Reader) -> dict[str, Student]:
+    students = {}
+    for file in files:
+        # One that lies inside a student's own zip or folder proves nothing.
+        if lms.is_receipt(file.parts[-1]) and not lms.recognise(file.parts[:-1], {}):
+            with suppress(Unreadable):
+                text = reader.read(file, 1000).decode("utf-8-sig", errors="replace")
+                students.update(lms.read_receipt(file.parts[-1], text))
+    return students
+
+
+def _shared_folders(files: Sequence[File]) -> int:
+    """How many folders wrap all the notebooks, as `submissions/` does in a zip made of it."""
+    paths = [file.parts for file in files if file.suffix == ".ipynb"]
+    for depth, names in enumerate(zip(*paths, strict=False)):
+        if len(set(names)) > 1:
+            return depth
+    return max(len(paths[0]) - 1, 0) if paths else 0
+
+
+def _by_place(parts: tuple[str, ...], start: int, lessons: Collection[str]) -> Student:
+    """The first folder or file from `start` on that is not named after a lesson, or one above."""
+    start = min(start, len(parts) - 1)
+    for index in (*range(start, len(parts)), *reversed(range(start))):
+        name = parts[index]
+        if index == len(parts) - 1 or name.lower().endswith(".zip"):
+            name = re.sub(r"(\.ipynb)?\.\w+$", "", name)
+        name = _COPY.sub("", name)
+        if name and name not in lessons:
+            return Student(name)
+    return Student(parts[-1])
+
+
+def _account_for(others: dict[str, list[HandIn]], notebooks: list[HandIn]) -> list[HandIn]:
+    """Files that are not notebooks become a note on their student's rows, or a row themselves."""
+    latest: dict[str, int] = defaultdict(int)
+    for hand_in in notebooks:
+        key = hand_in.origin.student.key
+        latest[key] = max(latest[key], hand_in.origin.attempt)
+    rows = []
+    for hand_in in notebooks:
+        key = hand_in.origin.student.key
+        extras = others.get(key, [])
+        if names := _listing(extras):
+            hand_in = replace(hand_in, notes=(f"Also handed in, and not graded: {names}.",))
+        if any(other.origin.submitted and other.origin.attempt > latest[key] for other in extras):
+            hand_in = replace(hand_in, flags=("A later attempt holds no notebook.",))
+        rows.append(hand_in)
+    for key, extras in others.items():
+        if key not in latest:
+            first = min(extras, key=lambda other: lms.is_receipt(other.file.parts[-1]))
+            kind = "a PDF" if first.file.suffix == ".pdf" else "other files"
+            sent = f"{kind} ({_listing(extras)})" if _listing(extras) else "an LMS receipt"
+            rows.append(replace(first, problem=f"No notebook was handed in, only {sent}."))
+    return rows
+
+
+def _listing(hand_ins: Sequence[HandIn]) -> str:
+    names = [h.file.parts[-1] for h in hand_ins if not lms.is_receipt(h.file.parts[-1])]
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")

@@ -1,0 +1,89 @@
+"""Whose file is this? The names that Canvas, Moodle and Blackboard give in a bulk download."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from coursekit.grading.records import Student
+
+# canvas-lms, lib/content_zipper.rb: the name is lower-cased, and keeps only word characters.
+_CANVAS = re.compile(
+    r"(?:(?:LATE_)?anon_(?P<anonymous>[A-Za-z0-9]+)|(?P<name>[^\sA-Z.-]*?)(?:_LATE)?_(?P<id>\d+))"
+    r"_(?:(?P<attachment>\d+)_.+|(?:text|link)\.html)"
+)
+# moodle, mod/assign/classes/downloader.php: underscores in the name become spaces.
+_MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_.*)?")
+_BLACKBOARD = re.compile(
+    r"(?P<head>.+_.+?)_attempt_(?P<day>\d{4}-\d\d-\d\d)-(?P<time>\d\d-\d\d-\d\d)(?P<rest>[_.].*)"
+)
+_RECEIPT_NAME = re.compile(r"[^:\n]+:[ \t]*(?P<name>.*) \((?P<id>[^()\n]+)\)")
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    student: Student
+    late: bool = False
+    submitted: str | None = None
+    attempt: int = 0  # rises with each resubmission, where the name tells
+
+
+def is_receipt(name: str) -> bool:
+    """Is this the text file that Blackboard adds to each attempt?"""
+    match = _BLACKBOARD.fullmatch(name)
+    return match is not None and match["rest"] == ".txt"
+
+
+def read_receipt(name: str, text: str) -> dict[str, Student]:
+    """The student on a receipt's first line, `Name: Full Name (username)`, under its file prefix.
+
+    It settles where the assignment's title ends and a username with an underscore starts.
+    """
+    file, line = _BLACKBOARD.fullmatch(name), _RECEIPT_NAME.match(text)
+    if not (file and line and file["head"].endswith(f"_{line['id']}")):
+        return {}
+    return {file["head"]: Student(line["name"].strip() or line["id"], "blackboard", line["id"])}
+
+
+def recognise(parts: Sequence[str], receipts: dict[str, Student]) -> Origin | None:
+    """The origin told by the outermost part of a path that an LMS named.
+
+    Parts further in were named by the student, who must not be able to pass for another.
+    """
+    for part in parts:
+        found = [_canvas(part), _moodle(part), _blackboard(part, receipts)]
+        # A student's own file name can imitate any pattern, but it always comes last.
+        if ends := [pair for pair in found if pair]:
+            return min(ends, key=lambda pair: pair[0])[1]
+    return None
+
+
+def _canvas(part: str) -> tuple[int, Origin] | None:
+    match = _CANVAS.fullmatch(part)
+    if not match or "_attempt_" in (match["name"] or ""):
+        return None
+    if match["anonymous"]:
+        label = f"anon_{match['anonymous']}"
+        student, end = Student(label, "canvas", label), match.end("anonymous")
+    else:
+        student, end = Student(match["name"] or match["id"], "canvas", match["id"]), match.end("id")
+    return end, Origin(student, "LATE_" in part[:end], attempt=int(match["attachment"] or 0))
+
+
+def _moodle(part: str) -> tuple[int, Origin] | None:
+    match = _MOODLE.fullmatch(part)
+    if not match:
+        return None
+    return match.end("id"), Origin(Student(match["name"], "moodle", match["id"]))
+
+
+def _blackboard(part: str, receipts: dict[str, Student]) -> tuple[int, Origin] | None:
+    first = re.match(r".*?_attempt_\d{4}(?:-\d\d){5}[_.]", part)
+    match = first and _BLACKBOARD.fullmatch(first[0])
+    if not match:
+        return None
+    username = match["head"].rpartition("_")[2]
+    student = receipts.get(match["head"], Student(username, "blackboard", username))
+    submitted = f"{match['day']}T{match['time'].replace('-', ':')}"
+    origin = Origin(student, submitted=submitted, attempt=int(re.sub(r"\D", "", submitted)))
+    # With a receipt there is no doubt, even if the title looks like a name of Canvas's.
+    return 0 if match["head"] in receipts else match.end("head"), origin

@@ -1,0 +1,234 @@
+"""The grader's side of running a job: through a fork server, or else in a fresh process."""
+
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import cloudpickle
+import psutil
+
+from coursekit.grading import sandbox, wire
+from coursekit.grading.job import GRACE_SECONDS, WAITING_FACTOR, GraderFault, Job, Outcome
+
+# macOS has fork, but its system libraries, which NumPy uses, do not survive one.
+CAN_FORK = sys.platform == "linux"
+_START_SECONDS = 120
+# Slow to import, so a server loads them once, when an answer first needs them.
+_PRELOADED = re.compile(
+    r"(coursekit\.(datasets|plots|(models|worlds|exercises)\.\w+)|matplotlib\.pyplot|scipy\.\w+"
+    r"|sklearn\.\w+|pandas)"
+)
+
+
+class ForkRunner:
+    """One server, started on first use and again whenever it has gone. One job at a time."""
+
+    def __init__(self, sandboxed: bool, hidden: Sequence[Path] = ()) -> None:
+        self._sandboxed, self._hidden = sandboxed, hidden
+        self._server: subprocess.Popen[bytes] | None = None
+        self._sockets: list[socket.socket] = []
+        self._cancelled = False
+
+    def run(self, job: Job) -> Outcome:
+        try:
+            return self._run(job)
+        except GraderFault:
+            self.close()  # it may only have been idle for too long
+        return self._run(job)
+
+    def cancel(self) -> None:
+        """From another thread: make `run` give up now."""
+        self._cancelled = True
+        for connection in self._sockets:
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> None:
+        server, self._server = self._server, None
+        if server:
+            self._control.close()  # on which the server ends its child and itself
+            try:
+                server.wait(5)
+            except subprocess.TimeoutExpired:
+                server.kill()
+                server.wait()
+            self._log.close()
+
+    def _start(self) -> None:
+        self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        with theirs:
+            command = sandbox.python("server", str(theirs.fileno()))
+            self._server = subprocess.Popen(
+                sandbox.wrap(command, self._hidden) if self._sandboxed else command,
+                env=sandbox.environment(),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=self._log,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+
+    def _run(self, job: Job) -> Outcome:
+        if self._server is None and not self._cancelled:
+            self._start()
+        channel, theirs = socket.socketpair()
+        self._sockets = [self._control, channel] if self._server else []
+        with channel, theirs:
+            if self._cancelled:
+                raise GraderFault("grading was stopped")
+            try:
+                self._control.settimeout(_START_SECONDS)
+                socket.send_fds(self._control, [_preloads(job)], [theirs.fileno()])
+                theirs.close()
+                pid = int(self._control.recv(64))
+            except (OSError, ValueError):
+                raise GraderFault(f"the worker did not start: {self._complaint()}") from None
+            received, ended = _exchange(channel, job)
+            code, cpu_seconds = self._finish(pid)
+        if self._cancelled or not received.startswith(wire.STARTED):
+            raise GraderFault(f"the job did not start: {self._complaint()}")
+        if code is None:
+            self.close()
+            if self._sandboxed and not wire.is_complete(received):  # no child can do that there
+                raise GraderFault("the worker was killed")
+        return _outcome(received, "time" if code == -signal.SIGXCPU else ended, cpu_seconds)
+
+    def _finish(self, pid: int) -> tuple[int | None, float]:
+        try:
+            self._control.settimeout(30)
+            self._control.sendall(b".")
+            code, cpu_seconds = self._control.recv(64).split()
+            return int(code), float(cpu_seconds)
+        except (OSError, ValueError):
+            if not self._sandboxed:  # a sandbox dies whole; here the child would live on
+                with suppress(ProcessLookupError):
+                    os.killpg(pid, signal.SIGKILL)
+            return None, 0.0
+
+    def _complaint(self) -> str:
+        return _last_line(os.pread(self._log.fileno(), 100_000, 0))
+
+
+def _exchange(channel: socket.socket, job: Job) -> tuple[bytearray, str]:
+    """What the child wrote, and why it ended if that holds no reply."""
+    received = bytearray()
+    phases = {wire.STARTED: job.setup_seconds, wire.STARTED + wire.ANSWERING: job.seconds}
+    deadline = time.monotonic() + _START_SECONDS
+    try:
+        channel.settimeout(_START_SECONDS)
+        channel.sendall(cloudpickle.dumps(job))
+        while not wire.is_complete(received):
+            channel.settimeout(max(deadline - time.monotonic(), 1e-3))
+            chunk = channel.recv(2**20)
+            if not chunk:
+                break
+            received += chunk
+            if len(received) > job.reply_bytes:
+                return received, "output"
+            for phase in [phase for phase in phases if received.startswith(phase)]:
+                deadline = time.monotonic() + WAITING_FACTOR * (phases.pop(phase) + GRACE_SECONDS)
+            if time.monotonic() > deadline and not wire.is_complete(received):
+                return received, "time"
+    except TimeoutError:
+        return received, "time"
+    except OSError:
+        pass
+    return received, "crash"
+
+
+def _preloads(job: Job) -> bytes:
+    modules = {getattr(right, "__module__", "") or "" for right in job.stand_ins.values()}
+    for step in job.program.steps:
+        match step.code.split(maxsplit=4):
+            case ["import", module, *_]:
+                modules.add(module)
+            case ["from", module, "import", name, *_]:
+                modules |= {module, f"{module}.{name}"}
+    known = sorted(m for m in modules if m.isascii() and _PRELOADED.fullmatch(m) and "__" not in m)
+    return " ".join(["numpy.random", *known]).encode("ascii")[:4096]
+
+
+class FreshRunner:
+    """A new Python for each job, watched from outside, since Windows has no resource limits."""
+
+    def __init__(self) -> None:
+        self._cancelled = False
+        self._busy = threading.Lock()
+
+    def run(self, job: Job) -> Outcome:
+        with (
+            self._busy,
+            tempfile.TemporaryDirectory(prefix="coursekit-", ignore_cleanup_errors=True) as folder,
+        ):
+            request, replies, scratch = (Path(folder, name) for name in ("job", "reply", "scratch"))
+            request.write_bytes(cloudpickle.dumps(job))
+            replies.touch()
+            scratch.mkdir()
+            homes = dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(scratch))
+            with request.open("rb") as stdin:
+                process = psutil.Popen(
+                    sandbox.python("child", str(replies)),
+                    cwd=scratch,
+                    env=sandbox.environment() | homes,
+                    stdin=stdin,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    start_new_session=True,
+                )
+            ended, cpu_seconds = self._watch(process, job)
+            with replies.open("rb") as stream:
+                received = stream.read(job.reply_bytes + 1)
+        if self._cancelled or not received.startswith(wire.STARTED):
+            raise GraderFault("the job did not start")
+        return _outcome(
+            received, "output" if len(received) > job.reply_bytes else ended, cpu_seconds
+        )
+
+    def _watch(self, process: psutil.Popen, job: Job) -> tuple[str, float]:
+        deadline = time.monotonic() + WAITING_FACTOR * job.most_cpu_seconds
+        family, cpu_seconds = {process}, 0.0
+        try:
+            while process.poll() is None and not self._cancelled:
+                with suppress(psutil.Error):
+                    # On Windows a virtual environment's python.exe only starts the real one.
+                    living = [process, *process.children(recursive=True)]
+                    family.update(living)
+                    cpu_seconds = sum(sum(member.cpu_times()[:2]) for member in living)
+                    if sum(member.memory_info().rss for member in living) > job.memory_bytes:
+                        return "memory", cpu_seconds
+                if cpu_seconds > job.most_cpu_seconds or time.monotonic() > deadline:
+                    return "time", cpu_seconds
+                time.sleep(0.05)
+            timed_out = sys.platform != "win32" and process.returncode == -signal.SIGXCPU
+            return "time" if timed_out else "crash", cpu_seconds
+        finally:
+            for member in family:
+                with suppress(psutil.Error):
+                    member.kill()
+            process.wait()
+
+    def cancel(self) -> None:
+        self._cancelled = True
+
+    def close(self) -> None:
+        with self._busy:
+            """Nothing outlives a job, so this only waits for a cancelled one to end."""
+
+
+def _outcome(received: bytes | bytearray, ended: str, cpu_seconds: float) -> Outcome:
+    reply = None if ended == "output" else wire.decode(received)
+    return Outcome(reply, "" if reply else ended, cpu_seconds)
+
+
+def _last_line(log: bytes) -> str:
+    return log.decode("utf-8", errors="replace").strip().rpartition("\n")[2] or "no reason given"

@@ -1,0 +1,147 @@
+"""Results as text: one notebook's table, a class's list, or a student's own progress."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePosixPath
+from unicodedata import combining, east_asian_width
+
+from coursekit.exercises import Exercise
+from coursekit.grading.records import Mark, Result
+
+_WIDTH = 100
+
+
+def one_notebook(result: Result) -> Iterator[str]:
+    yield f"{result.lesson}: {result.file}"
+    yield ""
+    rows = [(mark.id, mark.status, _score(mark)) for mark in result.exercises]
+    *lines, total = _table([*rows, ("Total", "", _score(result))])
+    for line, mark in zip(lines, result.exercises, strict=True):
+        yield line
+        yield from _indented(*([] if mark.status == "passed" else [mark.message]), *mark.notes)
+    yield total
+    yield from _reasons([result])
+
+
+def whole_class(results: Sequence[Result]) -> Iterator[str]:
+    rows = [(_who(r), r.lesson or "-", _score(r), _remarks(r)) for r in results]
+    yield from _table([("Student", "Lesson", "Score", ""), *rows])
+    students = len({result.student.key for result in results})
+    yield ""
+    yield f"{_count(len(results), 'submission')} from {_count(students, 'student')}."
+    yield from _reasons(results)
+
+
+def own_progress(
+    results: Sequence[Result], lessons: Mapping[str, Sequence[Exercise]]
+) -> Iterator[str]:
+    best = {r.lesson: r for r in results if r.lesson and not r.superseded_by}
+    rows = []
+    for lesson in lessons:
+        if result := best.get(lesson):
+            rows.append((lesson, _score(result), _standing(result)))
+        else:
+            rows.append((lesson, "-", "no notebook; `coursekit lab` copies it in"))
+    yield from _table(rows)
+    earned = sum(mark.score or 0 for result in best.values() for mark in result.exercises)
+    possible = sum(exercise.points for exercises in lessons.values() for exercise in exercises)
+    yield ""
+    yield f"{earned:g} of {possible:g} points, from the notebooks as last saved."
+    for result in results:
+        if result.problem and result.flags:
+            yield f"{_name(result)}: {result.problem}"
+    yield ""
+    yield from _next_step([best[lesson] for lesson in lessons if lesson in best], lessons)
+
+
+def printable(line: str, encoding: str | None) -> str:
+    """Students' text cannot steer the terminal, nor fail on one that lacks its characters."""
+    line = re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", line)
+    return line.encode(encoding or "utf-8", errors="replace").decode(encoding or "utf-8")
+
+
+def _next_step(
+    results: Sequence[Result], lessons: Mapping[str, Sequence[Exercise]]
+) -> Iterator[str]:
+    # Carry on where work has begun, so that a lesson skipped on purpose is not pressed for ever.
+    started = [i for i, result in enumerate(results) if _standing(result) != "not started"]
+    unfinished = [i for i, result in enumerate(results) if result.score != result.max_score]
+    if not unfinished:
+        yield "Every exercise in this folder passes. Try the playground on data of your own."
+        return
+    furthest = max(started, default=0)
+    result = results[min(unfinished, key=lambda i: (i not in started, i < furthest, i))]
+    exercise, mark = next(
+        pair
+        for pair in zip(lessons[result.lesson or ""], result.exercises, strict=True)
+        if pair[1].status != "passed"
+    )
+    yield f"Next: open {_name(result)} and go to {mark.id} ({exercise.title})."
+    if mark.status != "not attempted":
+        yield from _indented(mark.message, f'For a hint, run hint("{mark.id}") there.')
+
+
+def _standing(result: Result) -> str:
+    left = [mark for mark in result.exercises if mark.status != "passed"]
+    if not left:
+        return "done"
+    if all(mark.status == "not attempted" for mark in result.exercises):
+        return "not started"
+    return "to do: " + ", ".join(mark.id.rpartition(".")[2] for mark in left)
+
+
+def _reasons(results: Sequence[Result]) -> Iterator[str]:
+    if flagged := [result for result in results if result.needs_person]:
+        yield ""
+        yield "For a person to look at:"
+        for result in flagged:
+            yield f"  {result.file}"
+            yield from _indented(*result.needs_person)
+
+
+def _remarks(result: Result) -> str:
+    remarks = {
+        "late": result.late,
+        "superseded by a later notebook": result.superseded_by,
+        "see below": result.needs_person,
+        "holds no exercises": result.problem and not result.needs_person,
+    }
+    return ", ".join(remark for remark, holds in remarks.items() if holds)
+
+
+def _who(result: Result) -> str:
+    student = result.student
+    return student.name if student.id in (None, student.name) else f"{student.name} ({student.id})"
+
+
+def _name(result: Result) -> str:
+    return PurePosixPath(result.file).name
+
+
+def _score(marked: Mark | Result) -> str:
+    if marked.max_score is None:
+        return "-"
+    return f"{'?' if marked.score is None else format(marked.score, 'g')}/{marked.max_score:g}"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _indented(*texts: str) -> Iterator[str]:
+    for line in "\n".join(texts).splitlines():
+        yield from textwrap.wrap(line, _WIDTH, initial_indent=" " * 4, subsequent_indent=" " * 4)
+
+
+def _table(rows: Sequence[tuple[str, ...]]) -> Iterator[str]:
+    widths = [min(40, max(map(_width, column))) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (
+            cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)
+        )
+        yield "  ".join(cells).rstrip()
+
+
+def _width(text: str) -> int:
+    return sum(0 if combining(c) else 1 + (east_asian_width(c) in "WF") for c in text)

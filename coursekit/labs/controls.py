@@ -1,0 +1,83 @@
+"""What a student can turn. A control is plain data; `view.py` makes its widget."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Slider:
+    """Whole numbers if `step` is one. With `log`, `step` is in powers of ten."""
+
+    name: str
+    label: str
+    value: float
+    low: float
+    high: float
+    step: float = 1
+    log: bool = False
+
+    @property
+    def whole(self) -> bool:
+        return isinstance(self.step, int) and not self.log
+
+    def spread(self, count: int) -> list[Any]:
+        """Up to `count` of its positions, evenly from end to end."""
+        low, high = np.log10([self.low, self.high]) if self.log else (self.low, self.high)
+        steps = np.unique(np.linspace(0, round((high - low) / self.step), count).round())
+        positions = low + steps * self.step
+        if self.whole:
+            return [int(position) for position in positions]
+        values = np.clip(10**positions if self.log else positions, self.low, self.high)
+        return [float(f"{value:.10g}") for value in values]
+
+    def accept(self, value: Any) -> Any:
+        if not isinstance(value, Real) or not self.low <= float(value) <= self.high:
+            raise ValueError(f"{self.name} runs from {self.low} to {self.high}; got {value!r}.")
+        if self.whole and float(value) % 1:
+            raise ValueError(f"{self.name} is a whole number; got {value!r}.")
+        return int(float(value)) if self.whole else float(value)
+
+
+@dataclass(frozen=True)
+class Player(Slider):
+    """A slider through time, with play, pause and step buttons."""
+
+    milliseconds: int = 120
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Buttons if the options are few and short, and otherwise a menu."""
+
+    name: str
+    label: str
+    value: Any
+    options: Sequence[Any]
+
+    def spread(self, count: int) -> list[Any]:
+        positions = np.unique(np.linspace(0, len(self.options) - 1, count).round())
+        return [self.options[int(position)] for position in positions]
+
+    def accept(self, value: Any) -> Any:
+        if value not in self.options:
+            raise ValueError(f"{self.name} is one of {list(self.options)}; got {value!r}.")
+        return self.options[list(self.options).index(value)]
+
+
+@dataclass(frozen=True)
+class Notches(Choice):
+    """A slider that stops only at the listed values."""
+
+
+@dataclass(frozen=True)
+class Toggle(Choice):
+    """A tick box."""
+
+    options: Sequence[Any] = (False, True)
+
+
+Control = Slider | Choice

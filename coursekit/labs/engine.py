@@ -1,0 +1,179 @@
+"""A lab: controls, a function from their values to a result, and a drawing of that result."""
+
+import inspect
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import partial, wraps
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from coursekit.labs.controls import Control
+from coursekit.labs.rule import Rule, Unusable
+from coursekit.labs.stage import Draw, Stage
+from coursekit.markup import notice, prose
+from coursekit.plots.picture import Picture
+from coursekit.plots.style import styled
+from coursekit.student_code import Failure, TimeUp, time_limit
+
+_COMPUTE_SECONDS = 10.0
+_TRAIN_SECONDS = 180.0
+_STAGES_KEPT = 8
+
+
+@dataclass(frozen=True)
+class Frame:
+    """`problem` is empty unless the student's code failed; the picture is then an older one."""
+
+    picture: Picture
+    readout: str
+    credit: str
+    problem: str = ""
+
+    def html(self) -> str:
+        words = notice(prose(self.problem), "error") if self.problem else ""
+        credit = f"<br><i>{prose(self.credit)}</i>" if self.credit else ""
+        picture = self.picture.html("opacity:0.3" if self.problem else "")
+        return picture + (words or notice(prose(self.readout) + credit, "quiet"))
+
+
+class Lab:
+    """Each of `train`, `compute` and `stage` is given the controls that its parameters name.
+
+    train(...)          slow work: done once, and again when the Train button is pressed
+    compute(...)        quick work, for every frame; takes train's result as `trained`
+    stage(figure, ...)  draws the backdrop, and returns draw(result); see `Stage`
+    describe(result)    the readout, in words
+
+    `shows` says what the panels are; with the readout it is the picture's text description.
+    """
+
+    def __init__(
+        self,
+        shows: str,
+        controls: Sequence[Control],
+        compute: Callable[..., Any],
+        stage: Callable[..., Draw],
+        describe: Callable[[Any], str],
+        rules: Sequence[Rule] = (),
+        train: Callable[..., Any] | None = None,
+    ) -> None:
+        self.shows, self.rules = shows, rules
+        self.controls = {control.name: control for control in controls}
+        self.settings = {control.name: control.value for control in controls}
+        self.name = "lab"
+        self.arguments: dict[str, str] = {}  # as source code, for `code`
+        self._compute, self._stage, self._describe, self._train = compute, stage, describe, train
+        self.training_controls = self._controls_of(train) if train else []
+        self.backdrop_controls = self._controls_of(stage)
+        self._stages: dict[tuple[Any, ...], Stage] = {}
+        self._trained: tuple[list[Any], Any] | None = None
+        self._last_picture: Picture | None = None
+
+    def _controls_of(self, function: Callable[..., Any]) -> list[str]:
+        return [name for name in inspect.signature(function).parameters if name in self.controls]
+
+    def _given(self, function: Callable[..., Any], values: Mapping[str, Any]) -> dict[str, Any]:
+        parameters = inspect.signature(function).parameters
+        if any(p.kind is p.VAR_KEYWORD for p in parameters.values()):
+            return dict(values)
+        return {name: values[name] for name in parameters if name in values}
+
+    def set(self, **settings: Any) -> "Lab":
+        for name in settings:
+            if name not in self.controls:
+                known = ", ".join(self.controls)
+                raise TypeError(f"labs.{self.name} has no setting {name!r}; it has {known}.")
+        self.settings |= {name: self.controls[name].accept(v) for name, v in settings.items()}
+        return self
+
+    def code(self) -> str:
+        """A line that opens this lab as it is set now."""
+        values = self.arguments | {name: repr(value) for name, value in self.settings.items()}
+        return f"labs.{self.name}({', '.join(f'{name}={v}' for name, v in values.items())})"
+
+    def result(self, **settings: Any) -> Any:
+        """What `compute` gives at the current settings, with these in their place."""
+        values = self.settings | settings
+        with np.errstate(all="ignore"):  # divergence is part of the lessons
+            if self._train:
+                wanted = [values[name] for name in self.training_controls]
+                if self._trained is None or self._trained[0] != wanted:
+                    self._trained = wanted, self._guarded(self._train, values, _TRAIN_SECONDS)
+                values["trained"] = self._trained[1]
+            return self._guarded(self._compute, values, _COMPUTE_SECONDS)
+
+    def _guarded(self, work: Callable[..., Any], values: Mapping[str, Any], seconds: float) -> Any:
+        for rule in self.rules:
+            rule.start_frame()
+        with time_limit(seconds) if self._runs_own_code() else nullcontext():
+            return work(**self._given(work, values))
+
+    def _runs_own_code(self) -> bool:
+        return any(rule.is_own for rule in self.rules)
+
+    def frame(self, **settings: Any) -> Frame:
+        """The picture and readout at the current settings, with these in their place."""
+        with styled(), np.errstate(all="ignore"):
+            stage, readout, problem = self._stage_for(self.settings | settings), "", ""
+            try:
+                result = self.result(**settings)
+                readout = self._describe(result)
+                picture = self._last_picture = stage.frame(result, f"{self.shows} {readout}")
+            except (Exception, TimeUp, SystemExit) as error:
+                if not self._runs_own_code():
+                    raise
+                problem = str(error) if isinstance(error, Unusable) else Failure.of(error).explain()
+                problem += "\nMend your function, then run its cell and this one again."
+                picture = self._last_picture or stage.backdrop(f"{self.shows} {problem}")
+        return Frame(picture, readout, " ".join(rule.credit for rule in self.rules), problem)
+
+    def _stage_for(self, values: Mapping[str, Any]) -> Stage:
+        key = tuple(values[name] for name in self.backdrop_controls)
+        if key not in self._stages:
+            if len(self._stages) == _STAGES_KEPT:
+                del self._stages[next(iter(self._stages))]
+            backdrop = dict(zip(self.backdrop_controls, key, strict=True))
+            self._stages[key] = Stage(partial(self._stage, **backdrop))
+        return self._stages[key]
+
+    def _ipython_display_(self) -> None:
+        from coursekit.labs.view import show  # widgets load only inside a notebook
+
+        show(self)
+
+
+def lab(build: Callable[..., Lab]) -> Callable[..., Lab]:
+    """Publish `build` as `labs.<name>`. Keywords that it does not take set the controls."""
+    signature = inspect.signature(build)
+
+    @wraps(build)
+    def opened(*arguments: Any, **keywords: Any) -> Lab:
+        own = {name: keywords.pop(name) for name in signature.parameters if name in keywords}
+        made = build(*arguments, **own)
+        made.name = build.__name__
+        notebook = sys._getframe(1).f_globals
+        given = signature.bind(*arguments, **own).arguments
+        made.arguments = {name: _source(name, value, notebook) for name, value in given.items()}
+        return made.set(**keywords)
+
+    return opened
+
+
+def _source(parameter: str, value: Any, notebook: Mapping[str, Any]) -> str:
+    """How to write an argument: as a literal if it is one, or else by its name in the notebook."""
+    if isinstance(value, PurePath):
+        return repr(str(value))
+    if value is None or isinstance(value, str | int | float):
+        return repr(value.item() if isinstance(value, np.generic) else value)
+    names = [name for name, held in notebook.items() if held is value and name[0] != "_"]
+    if names:
+        return parameter if parameter in names else names[0]
+    if isinstance(value, list | tuple):
+        items = ", ".join(_source(parameter, item, notebook) for item in value)
+        return f"[{items}]" if isinstance(value, list) else f"({items},)"
+    small = isinstance(value, np.ndarray) and value.size <= 50
+    return f"np.array({value.tolist()})" if small else parameter

@@ -1,0 +1,67 @@
+"""The playground's "Show as code": its run, written out in plain NumPy."""
+
+from collections.abc import Sequence
+
+from coursekit.models.playground import MOST_EXAMPLES
+
+# Each activation as a function of the net input s, and its slope in terms of its output y.
+_FORMULAS = {
+    "tanh": ("np.tanh(s)", "1 - y**2"),
+    "sigmoid": ("0.5 + 0.5 * np.tanh(s / 2)", "y * (1 - y)"),
+    "ReLU": ("np.maximum(s, 0)", "y > 0"),
+}
+
+
+def script(
+    loading: str,
+    sizes: Sequence[int],
+    activation: str,
+    eta: float,
+    batch: int,
+    noise: float,
+    seed: int,
+    steps: int,
+) -> str:
+    """`loading` is code that sets `points`, (N, 2), and `classes`, (N,)."""
+    function, slope = _FORMULAS[activation]
+    return f"""\
+import numpy as np
+{loading}
+sizes, eta, batch, noise, steps = {list(sizes)}, {eta}, {batch}, {noise}, {steps}
+rng = np.random.default_rng({seed})
+
+# Shuffle the complete rows and jitter them. Train on the first n, and standardise by those.
+rows = rng.permutation(np.flatnonzero(~np.isnan(points).any(axis=1)))[:{MOST_EXAMPLES}]
+x, target, n = points[rows], np.eye(sizes[-1])[classes[rows]], 2 * len(rows) // 3
+x = x + noise * x.std(axis=0) * rng.normal(size=x.shape)
+x = (x - x[:n].mean(axis=0)) / np.where(np.ptp(x[:n], axis=0), x[:n].std(axis=0), 1)
+W = [rng.normal(0, np.sqrt(2 / i), (o, i)) for i, o in zip(sizes, sizes[1:])]
+b = [np.zeros(o) for o in sizes[1:]]
+
+def forward(inputs):
+    ys = [inputs]
+    for k in range(len(W)):
+        s = ys[-1] @ W[k].T + b[k]
+        ys.append({function})
+    powers = np.exp(s - s.max(axis=1, keepdims=True))  # the last layer is a softmax instead
+    return ys[:-1] + [powers / powers.sum(axis=1, keepdims=True)]
+
+waiting = []
+for step in range(steps):
+    if len(waiting) == 0:  # a new epoch
+        waiting = rng.permutation(n)
+    chosen, waiting = waiting[:batch], waiting[batch:]
+    ys = forward(x[chosen])
+    delta = (target[chosen] - ys[-1]) / len(chosen)
+    for k in reversed(range(len(W))):
+        y = ys[k]
+        below = (delta @ W[k]) * ({slope})
+        W[k] += eta * delta.T @ y
+        b[k] += eta * delta.sum(axis=0)
+        delta = below
+
+for name, part in [("Training", slice(n)), ("Validation", slice(n, None))]:
+    y, right = forward(x[part])[-1], target[part] == 1
+    E, wrong = -np.log(y[right]).mean(), np.mean(y.argmax(axis=1) != right.argmax(axis=1))
+    print(f"{{name}}: E = {{E:.3f}}, {{wrong:.1%}} wrong.")
+"""

@@ -1,0 +1,55 @@
+"""Fast frames: draw what stays once, then restore it and draw only what moves."""
+
+from collections.abc import Callable
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from coursekit.plots.picture import Picture
+from coursekit.plots.style import new_figure
+
+Draw = Callable[[Any], None]
+
+
+class Stage:
+    """`set_up` draws the backdrop and returns `draw`, which adds one frame's artists.
+
+    Those are drawn over the cached backdrop and then removed, so `draw` is ordinary plotting
+    code. Backdrop artists made with `animated=True` are redrawn with them, in z-order: that is
+    how points stay above a moving image, or a title changes.
+    """
+
+    def __init__(self, set_up: Callable[[Figure], Draw]) -> None:
+        self.figure = new_figure()
+        self._draw = set_up(self.figure)
+        self._canvas: Any = self.figure.canvas
+        self._canvas.draw()
+        self._backdrop = self._canvas.copy_from_bbox(self.figure.bbox)
+        self._panels = self.figure.findobj(Axes)
+        self._lasting = {artist for axes in self._panels for artist in axes.get_children()}
+        for axes in self._panels:
+            axes.set_autoscale_on(False)
+
+    def backdrop(self, description: str) -> Picture:
+        self._canvas.restore_region(self._backdrop)
+        return Picture.of(self.figure, description)
+
+    def frame(self, result: Any, description: str) -> Picture:
+        self._canvas.restore_region(self._backdrop)
+        try:
+            self._draw(result)
+            for axes in self._panels:
+                moving = [a for a in axes.get_children() if a.get_animated() or self._is_new(a)]
+                for artist in sorted(moving, key=Artist.get_zorder):
+                    axes.draw_artist(artist)
+        finally:
+            for axes in self._panels:
+                for artist in filter(self._is_new, axes.get_children()):
+                    artist.remove()
+                axes.containers.clear()
+        return Picture.of(self.figure, description)
+
+    def _is_new(self, artist: Artist) -> bool:
+        return artist not in self._lasting

@@ -1,0 +1,155 @@
+"""What every lesson keeps to. Run one with `-k 03_step_size`."""
+
+import inspect
+import re
+
+import nbformat
+import pytest
+
+from coursekit import catalog
+from coursekit.course.build import notebook_from
+from coursekit.exercises import AnswerKey, Report, assess, attempt, exercises_of
+from coursekit.labs.controls import Notches, Slider
+from coursekit.labs.engine import Lab
+from coursekit.labs.view import View
+from coursekit.plots import Picture
+
+# A lesson's tests stay on one worker, which then runs the lesson only once.
+lessons = pytest.mark.parametrize(
+    "lesson",
+    [
+        pytest.param(lesson, id=lesson.name, marks=pytest.mark.xdist_group(lesson.name))
+        for lesson in catalog.LESSONS
+    ],
+)
+SEEDS = (0, 1, 2)
+
+
+def verdict(exercise, key, answer):
+    return assess(exercise, key, attempt(answer, key.cases, exercise.stand_ins, 60))
+
+
+def labs_in(lesson, solved):
+    return [item for item in solved(lesson.name)[1] if isinstance(item, Lab)]
+
+
+@lessons
+def test_the_notebook_is_up_to_date_and_holds_no_answer(lesson):
+    source = catalog.SOURCES / f"{lesson.name}.py"
+    built = nbformat.read(catalog.NOTEBOOKS / f"{lesson.name}.ipynb", as_version=4)
+    assert built.cells == notebook_from(source).cells, "run `coursekit build`"
+    code = "\n".join(cell.source for cell in built.cells)
+    for exercise in exercises_of(lesson.prefix):
+        stub = rf"def {exercise.name}\((.*\n)(( .*)?\n)*? +raise NotImplementedError"
+        assert re.search(stub if exercise.inputs else rf"(?m)^{exercise.name} = \.\.\.", code)
+
+
+@lessons
+def test_exercises_are_complete(lesson):
+    exercises = exercises_of(lesson.prefix)
+    assert 3 <= len(exercises) <= 5 or lesson == catalog.LESSONS[0]
+    for exercise in exercises:
+        assert exercise.id.startswith(f"{lesson.prefix}.")
+        assert len(exercise.hints) == 3
+        assert len({mistake.id for mistake in exercise.mistakes}) >= (3 if exercise.inputs else 1)
+
+
+@pytest.mark.slow
+@lessons
+def test_worked_answers_pass(lesson, solved):
+    names, shown = solved(lesson.name)
+    reports = {item.id: item for item in shown if isinstance(item, Report)}
+    assert list(reports) == [exercise.id for exercise in exercises_of(lesson.prefix)]
+    for exercise in exercises_of(lesson.prefix):
+        assert reports[exercise.id].status == "passed", reports[exercise.id]
+        for seed in SEEDS[1:] if exercise.inputs else ():
+            report = verdict(exercise, AnswerKey.of(exercise, seed), names[exercise.name])
+            assert report.status == "passed", report
+
+
+@pytest.mark.slow
+@lessons
+def test_each_known_mistake_gets_its_own_diagnosis(lesson):
+    for exercise in exercises_of(lesson.prefix):
+        for seed in SEEDS if exercise.inputs else SEEDS[:1]:
+            key = AnswerKey.of(exercise, seed)
+            for mistake in exercise.mistakes:
+                made_on_demand = key.cases is None and callable(mistake.wrong)
+                report = verdict(
+                    exercise, key, mistake.wrong() if made_on_demand else mistake.wrong
+                )
+                assert report.diagnosis == mistake.id, f"seed {seed}, {mistake.id}: {report}"
+                assert report.score == 0
+
+
+@pytest.mark.slow
+@lessons
+def test_the_reference_is_right_but_earns_nothing(lesson):
+    for exercise in exercises_of(lesson.prefix):
+        key = AnswerKey.of(exercise)
+        if exercise.inputs:
+            assert verdict(exercise, key, exercise.reference).diagnosis == "borrowed"
+        else:
+            assert verdict(exercise, key, key.right[0]).status == "passed"
+
+
+@pytest.mark.slow
+@lessons
+def test_every_control_changes_the_frame(lesson, solved):
+    assert labs_in(lesson, solved)
+    for lab in labs_in(lesson, solved):
+        view = View(lab)
+        for name, control in lab.controls.items():
+            widget, frames = view.inputs[name], []
+            start = widget.value
+            for value in control.spread(2):
+                widget.value = value
+                if name in lab.training_controls:
+                    view.train_button.click()
+                assert "opacity:0.3" not in view.screen.value, view.screen.value[-600:]
+                frames.append((view.frame.picture.png, view.frame.readout))
+            assert frames[0] != frames[-1], f"{lab.name}: {name} changes nothing"
+            widget.value = start
+            if name in lab.training_controls:
+                view.train_button.click()
+            # A new backdrop takes a tenth of a second or more: too slow to drag.
+            assert not (isinstance(control, Slider | Notches) and name in lab.backdrop_controls)
+
+
+@pytest.mark.slow
+@lessons
+def test_a_lab_reopens_from_its_line_of_code(lesson, solved):
+    names, _ = solved(lesson.name)
+    for lab in labs_in(lesson, solved):
+        assert eval(lab.code(), dict(names)).frame().readout == lab.frame().readout, lab.code()
+
+
+@pytest.mark.slow
+@lessons
+def test_a_lab_runs_the_students_code_and_survives_it(lesson, solved):
+    def broken(*arguments):
+        raise ZeroDivisionError("<oops>")
+
+    def blank(*arguments):
+        raise NotImplementedError
+
+    names, _ = solved(lesson.name)
+    running = [lab for lab in labs_in(lesson, solved) if any(rule.is_own for rule in lab.rules)]
+    assert running, "no lab runs the student's own function"
+    for lab in running:
+        assert "Running your" in lab.frame().credit
+        own = [name for name in lab.arguments.values() if inspect.isfunction(names.get(name))]
+        failing = eval(lab.code(), names | dict.fromkeys(own, broken)).frame()
+        assert "ZeroDivisionError: &lt;oops&gt;" in failing.html(), lab.name
+        unwritten = eval(lab.code(), names | dict.fromkeys(own, blank)).frame()
+        assert "Running your" not in unwritten.credit and not unwritten.problem, lab.name
+
+
+@pytest.mark.slow
+@lessons
+def test_every_figure_is_described(lesson, solved):
+    for item in solved(lesson.name)[1]:
+        picture = item.frame().picture if isinstance(item, Lab) else item
+        if isinstance(picture, Picture):
+            assert len(picture.description.split()) >= 8, picture
+    assert "matplotlib" not in (catalog.SOURCES / f"{lesson.name}.py").read_text(encoding="utf-8")
