@@ -41,6 +41,15 @@ def _parser() -> argparse.ArgumentParser:
     build.add_argument("--solutions", action="store_true", help="keep the worked answers")
     build.add_argument("--out", type=Path, metavar="DIR", help="default: notebooks, beside SOURCE")
     build.set_defaults(run=_build)
+
+    pack = commands.add_parser("pack", help="start a pack of your own lessons and exercises")
+    pack.add_argument("folder", type=Path, metavar="DIR", help="a new folder")
+    pack.set_defaults(run=_pack)
+
+    site = commands.add_parser("site", help="build the course as a static web site")
+    site.add_argument("lessons", nargs="*", metavar="LESSON", help="default: all of them")
+    site.add_argument("--out", type=Path, default=Path("site"), metavar="DIR", help="default: site")
+    site.set_defaults(run=_site)
     return parser
 
 
@@ -89,11 +98,23 @@ def _grade(arguments: argparse.Namespace) -> int:
 def _build(arguments: argparse.Namespace) -> int:
     from coursekit.course.build import build
 
-    source = arguments.source.resolve()
-    beside = (source if source.is_dir() else source.parent).parent
-    out = arguments.out or beside / ("solutions" if arguments.solutions else "notebooks")
-    written = build(source, out, arguments.solutions)
-    print(f"Wrote {len(written)} notebook{'s' * (len(written) != 1)} to {out}")
+    written = build(arguments.source, arguments.out, arguments.solutions)
+    print(f"Wrote {len(written)} notebook{'s' * (len(written) != 1)} to {written[0].parent}")
+    return 0
+
+
+def _pack(arguments: argparse.Namespace) -> int:
+    from coursekit.course.packs import start_pack
+
+    start_pack(arguments.folder)
+    print(f'Made an example pack. Edit it, then run: coursekit build "{arguments.folder}"')
+    return 0
+
+
+def _site(arguments: argparse.Namespace) -> int:
+    from coursekit.course.site import build_site
+
+    print(f"Open {build_site(arguments.out, arguments.lessons)}")
     return 0
 
 

@@ -150,7 +150,7 @@ print(f"w = {best.round(3)}, least E = {error(best, X, t):.3f}, {wrong} flowers 
 # 2. Double $\eta$ to 0.001 (click the number to type it). That is $0.1/N$, a popular rule of thumb. Will it take half as long?
 # 3. Leave $\eta$ there and switch the inputs to *standardised*, which shifts and rescales each measurement. Can a change of units matter?
 
-# %%
+# %% tags=["main-lab"]
 labs.step_size(gradient=gradient)
 
 # %% [markdown]

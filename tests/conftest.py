@@ -1,6 +1,4 @@
-import ast
 import os
-from functools import cache
 
 import pytest
 
@@ -8,25 +6,20 @@ import pytest
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from coursekit import catalog  # noqa: E402
-from coursekit.course.build import notebook_from, sources_in  # noqa: E402
-
-
-@cache
-def _run_solved(name):
-    """Run a lesson's worked edition here, keeping its names and what each cell shows."""
-    namespace, shown = {"__name__": "__main__"}, []
-    source = next(path for path in sources_in(catalog.SOURCES) if path.stem == name)
-    for cell in notebook_from(source, solutions=True).cells:
-        if cell.cell_type == "code" and (tree := ast.parse(cell.source)).body:
-            last = tree.body.pop() if isinstance(tree.body[-1], ast.Expr) else None
-            exec(compile(tree, name, "exec"), namespace)
-            if last:
-                shown.append(eval(compile(ast.Expression(last.value), name, "eval"), namespace))
-    return namespace, shown
-
 
 @pytest.fixture(scope="session")
 def solved():
     """`names, shown = solved("03_step_size")`."""
-    return _run_solved
+    from worked import run_solved
+
+    return run_solved
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A lesson's claims share a worker with its other tests, so the lesson runs only once."""
+    for item in items:
+        if item.path.parent.name == "claims":
+            item.add_marker(pytest.mark.xdist_group(item.path.stem.removeprefix("test_")))
+        if "solved" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)

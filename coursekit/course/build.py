@@ -60,8 +60,11 @@ def _blank(block: re.Match[str]) -> str:
     return f"{ast.unparse(statements[-1].targets[0])} = ...  # replace the dots with your answer"
 
 
-def build(source: Path, out: Path, solutions: bool = False) -> list[Path]:
+def build(source: Path, out: Path | None = None, solutions: bool = False) -> list[Path]:
     """Write a notebook for each source. Nothing is written if any of them is faulty."""
+    source = source.resolve()
+    beside = (source if source.is_dir() else source.parent).parent
+    out = out or beside / ("solutions" if solutions else "notebooks")
     notebooks = {
         out / f"{path.stem}.ipynb": notebook_from(path, solutions) for path in sources_in(source)
     }

@@ -1,4 +1,4 @@
-"""Plots for the notebooks. Each takes a `description`: what it shows, for those who cannot see it."""
+"""Plots for the notebooks. Each takes a `description`, for those who cannot see it."""
 
 from coursekit.plots.boundaries import classes
 from coursekit.plots.lines import curves
