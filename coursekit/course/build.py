@@ -10,6 +10,9 @@ import jupytext
 import nbformat
 from nbformat import NotebookNode
 
+from coursekit.course.packs import checks_of
+from coursekit.exercises import packs
+
 _BEGIN, _END = "### BEGIN SOLUTION", "### END SOLUTION"
 _SOLUTION = re.compile(rf"^( *){_BEGIN} *\n(.*?)^ *{_END} *$", re.MULTILINE | re.DOTALL)
 _METADATA = {
@@ -30,7 +33,7 @@ def sources_in(source: Path) -> list[Path]:
 
 def notebook_from(source: Path, solutions: bool = False) -> NotebookNode:
     """The same source always gives the same notebook, cell ids included."""
-    text = source.read_text(encoding="utf-8")
+    text = source.read_text(encoding="utf-8-sig")
     notebook = jupytext.reads(text, "md" if source.suffix == ".md" else "py:percent")
     notebook.metadata = nbformat.from_dict(_METADATA)
     notebook.nbformat_minor = 5
@@ -63,11 +66,14 @@ def _blank(block: re.Match[str]) -> str:
 def build(source: Path, out: Path | None = None, solutions: bool = False) -> list[Path]:
     """Write a notebook for each source. Nothing is written if any of them is faulty."""
     source = source.resolve()
+    pack = packs.containing(source)
+    source = source / "lessons" if source == pack else source
     beside = (source if source.is_dir() else source.parent).parent
     out = out or beside / ("solutions" if solutions else "notebooks")
     notebooks = {
         out / f"{path.stem}.ipynb": notebook_from(path, solutions) for path in sources_in(source)
     }
+    checks = checks_of(pack) if pack else {}
     for path in notebooks:
         if path.exists() and not _is_build_output(path):
             raise ValueError(
@@ -78,6 +84,8 @@ def build(source: Path, out: Path | None = None, solutions: bool = False) -> lis
     for path, notebook in notebooks.items():
         notebook.metadata["coursekit"] = {"version": 1, "built": fingerprint(notebook)}
         path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+    for name, text in checks.items():
+        (out / name).write_text(text, encoding="utf-8", newline="\n")
     return list(notebooks)
 
 

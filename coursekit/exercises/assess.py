@@ -36,12 +36,21 @@ def assess(exercise: Exercise, key: AnswerKey, attempt: Attempt) -> Report:
     return report("passed", Fault(None, praise))
 
 
-def _borrowed(exercise: Exercise, attempt: Attempt) -> Fault | None:
-    own = {
+def known_mistake(exercise: Exercise, key: AnswerKey, attempt: Attempt) -> Fault | None:
+    return _Marking(exercise, key, attempt).identical_mistake()
+
+
+def kit_names(exercise: Exercise) -> set[str]:
+    """The functions that an answer may not leave its work to."""
+    return {
         f"{function.__module__}.{function.__qualname__}"
         for function in (exercise.reference, *exercise.kit)
         if hasattr(function, "__qualname__")
     }
+
+
+def _borrowed(exercise: Exercise, attempt: Attempt) -> Fault | None:
+    own = kit_names(exercise)
     for name in attempt.kit_calls:
         if name in own or name.startswith("coursekit.exercises."):
             return Fault(

@@ -58,6 +58,10 @@ class Exercise:
     seconds: float = 5.0
 
     @property
+    def prefix(self) -> str:
+        return self.id.rpartition(".")[0]
+
+    @property
     def name(self) -> str:
         """What the answer is called in the notebook."""
         return self.id.rpartition(".")[2]

@@ -6,13 +6,15 @@ from typing import Literal
 
 from coursekit.markup import notice, prose
 
-Status = Literal["passed", "failed", "error", "not attempted"]
+# The last is only for a pack's exercise whose right answer is not handed out.
+Status = Literal["passed", "failed", "error", "not attempted", "left to the grader"]
 
 _LOOKS = {
     "passed": ("✓", "success"),
     "failed": ("✗", "warn"),
     "error": ("!", "error"),
     "not attempted": ("○", "quiet"),
+    "left to the grader": ("?", "quiet"),
 }
 
 

@@ -1,0 +1,158 @@
+"""A pack's exercises as students get them: fixed inputs and recorded outputs, with no code."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from coursekit.exercises.assess import assess, kit_names, known_mistake
+from coursekit.exercises.attempt import Attempt, Call, attempt
+from coursekit.exercises.exercise import Exercise, Mistake
+from coursekit.exercises.faults import listing
+from coursekit.exercises.key import AnswerKey
+from coursekit.exercises.report import Report
+from coursekit.student_code import Failure
+
+SUFFIX = ".checks.json"
+_VERSION = 1
+_SETTINGS = ("id", "title", "hints", "any_size", "silent", "tolerance", "points", "seconds")
+
+
+@dataclass(frozen=True)
+class Recording:
+    """`withheld`: the right value, or the judge of many right answers, stays with the grader."""
+
+    exercise: Exercise
+    key: AnswerKey
+    withheld: bool
+    builds_on: list[str]
+
+    def check(self, answer: Any) -> Report:
+        tried = attempt(answer, self.key.cases, {}, self.exercise.seconds)
+        report = assess(self.exercise, self.key, tried)
+        if self.withheld and report.status == "passed":
+            if fault := known_mistake(self.exercise, self.key, tried):
+                return replace(
+                    report, status="failed", message=fault.message, diagnosis=fault.diagnosis
+                )
+            words = "It has the right form and is none of the known mistakes."
+            return replace(report, status="left to the grader", message=words)
+        if self.builds_on and report.status in ("failed", "error"):
+            note = f"Here it runs on your own {listing(self.builds_on)}, so get that right first."
+            return replace(report, message=f"{report.message}\n{note}")
+        return report
+
+
+def record(exercises: Iterable[Exercise]) -> str:
+    """The text of a checks file."""
+    return json.dumps({"version": _VERSION, "exercises": [_entry(e) for e in exercises]}) + "\n"
+
+
+def _entry(exercise: Exercise) -> dict[str, Any]:
+    try:
+        key = AnswerKey.of(exercise)
+        cases, others = _packed(key.cases), _packed(exercise.cases(seed=1))
+    except Exception as error:
+        raise ValueError(f"{exercise.id} cannot be recorded. {error}") from None
+    if cases and cases == others:
+        raise ValueError(
+            f"The inputs of {exercise.id} are the same for every seed, so pasted outputs would "
+            "pass. Draw them from the generator that `inputs` is given."
+        )
+    mistakes = []
+    for mistake, calls in zip(exercise.mistakes, key.wrong_calls(exercise), strict=True):
+        if assess(exercise, key, Attempt(calls)).status == "passed":
+            raise ValueError(f"The mistake {mistake.id!r} of {exercise.id} passes on its inputs.")
+        # A failure's line is the instructor's source code, so it is left out.
+        outputs = [
+            [
+                _packed(c.value),
+                c.failure and [c.failure.kind, c.failure.message],
+                c.changed,
+                c.warning,
+            ]
+            for c in calls
+        ]
+        mistakes.append({"id": mistake.id, "message": mistake.message, "calls": outputs})
+    return {name: getattr(exercise, name) for name in _SETTINGS} | {
+        "cases": cases,
+        "right": _packed(key.right if cases else [_emptied(key.right[0])]),
+        "mistakes": mistakes,
+        "withheld": bool(exercise.judge) or not cases,
+        "builds_on": [name for name, right in exercise.stand_ins.items() if callable(right)],
+        "kit": sorted(name for name in kit_names(exercise) if name.startswith("coursekit.")),
+    }
+
+
+def read(path: Path) -> dict[str, Recording]:
+    try:
+        content = json.loads(path.read_bytes(), object_hook=_unpacked)
+        if content["version"] <= _VERSION:
+            return {entry["id"]: _recording(entry) for entry in content["exercises"]}
+    except (ValueError, KeyError, TypeError):
+        raise ValueError(f"{path} is damaged. Download it again.") from None
+    raise ValueError(f"{path} was made by a newer coursekit. Upgrade to use it.")
+
+
+def _recording(entry: dict[str, Any]) -> Recording:
+    mistakes = tuple(Mistake(m["id"], None, m["message"]) for m in entry["mistakes"])
+    wrong = [
+        [
+            Call(value, Failure(*failed) if failed else None, *rest)
+            for value, failed, *rest in m["calls"]
+        ]
+        for m in entry["mistakes"]
+    ]
+    key = AnswerKey(entry["cases"], entry["right"], wrong)
+    kit: Any = [
+        SimpleNamespace(__module__=module, __qualname__=name)
+        for module, _, name in (full.rpartition(".") for full in entry["kit"])
+    ]
+    exercise = Exercise(
+        **{name: entry[name] for name in _SETTINGS}, reference=None, mistakes=mistakes, kit=kit
+    )
+    if entry["withheld"]:
+        exercise = replace(exercise, judge=lambda *_: None)  # only the form is judged
+    return Recording(exercise, key, entry["withheld"], entry["builds_on"])
+
+
+def _emptied(value: Any) -> Any:
+    """The form of a plain value, without what it holds."""
+    if isinstance(value, tuple):
+        return tuple(map(_emptied, value))
+    if isinstance(value, dict):
+        return {name: _emptied(item) for name, item in value.items()}
+    return np.zeros_like(value) if isinstance(value, np.ndarray) else ""
+
+
+def _packed(value: Any) -> Any:
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biufU":
+        return {"array": [value.ravel().tolist(), value.dtype.str, value.shape]}
+    if isinstance(value, list):
+        return [_packed(item) for item in value]
+    if isinstance(value, tuple):
+        return {"tuple": _packed(list(value))}
+    if isinstance(value, dict):
+        return {"dict": _packed([list(pair) for pair in value.items()])}
+    value = value.item() if isinstance(value, np.generic) else value
+    if value is None or isinstance(value, str | int | float):
+        return value
+    raise ValueError(
+        f"An input is a {type(value).__name__}. In a pack, inputs are numbers, text and arrays, "
+        "or lists, tuples and dicts of them."
+    )
+
+
+def _unpacked(tagged: dict[str, Any]) -> Any:
+    match tagged:
+        case {"array": [values, kind, shape]}:
+            return np.array(values, dtype=kind).reshape(shape)
+        case {"tuple": items}:
+            return tuple(items)
+        case {"dict": pairs}:
+            return dict(pairs)
+    return tagged
