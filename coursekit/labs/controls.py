@@ -10,7 +10,9 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Slider:
-    """Whole numbers if `step` is one. With `log`, `step` is in powers of ten."""
+    """Whole numbers if `step` is one. With `log` it is smooth, and `step`, in powers of ten,
+    only spaces the positions of `spread`.
+    """
 
     name: str
     label: str

@@ -2,14 +2,14 @@
 
 import io
 from html import escape
-from math import log10
+from math import isclose, log10
 from typing import TYPE_CHECKING, Any
 
 import ipywidgets as widgets
 from IPython.display import display
 
 from coursekit import progress
-from coursekit.labs.controls import Choice, Control, Notches, Player, Toggle
+from coursekit.labs.controls import Choice, Control, Notches, Player, Slider, Toggle
 from coursekit.markup import notice, prose
 from coursekit.student_code import Failure
 
@@ -22,6 +22,8 @@ _STYLE = """<style>
 .jp-OutputArea:has(.coursekit-lab) .jp-OutputArea-child:has(.coursekit-still) {display: none}
 .coursekit-lab .widget-html-content {line-height: 1.5; min-width: 0}
 .coursekit-lab .noUi-handle:focus {outline: 2px solid var(--jp-brand-color1); outline-offset: 2px}
+.coursekit-lab .widget-toggle-buttons > .widget-label {text-align: right; margin-right: 8px}
+.coursekit-lab .widget-toggle-buttons {align-items: baseline; margin: 2px}
 </style>"""
 _CONTROL_WIDTH = "430px"
 
@@ -46,7 +48,8 @@ def _input_for(control: Control, value: Any, label_width: str) -> Any:
         return widgets.ToggleButtons(options=control.options, **common)
     if control.log:
         low, high = log10(control.low), log10(control.high)
-        return widgets.FloatLogSlider(min=low, max=high, step=control.step, **common)
+        # With a step, the browser would move a typed 0.0005 to the nearest one, 0.000501.
+        return widgets.FloatLogSlider(min=low, max=high, step=None, **common)
     common |= {"min": control.low, "max": control.high, "step": control.step}
     if control.whole:
         return widgets.IntSlider(**common)
@@ -123,7 +126,11 @@ class View:
 
     def _changed(self, name: str, value: Any) -> None:
         if name in self.lab.training_controls:
-            self.status.value = "The picture is of the old settings until you press Train."
+            stale = any(
+                self._rounded(other, self.inputs[other].value) != self._settings[other]
+                for other in self.lab.training_controls
+            )
+            self.status.value = "The picture is of the old settings until you press Train." * stale
         else:
             self._redraw({name: value})
 
@@ -137,11 +144,7 @@ class View:
             button.disabled, self.status.value = False, ""
 
     def _redraw(self, changes: dict[str, Any]) -> None:
-        # A log slider's position has sixteen digits; the line of code should give the same frame.
-        self._settings |= {
-            name: float(f"{value:.6g}") if isinstance(value, float) else value
-            for name, value in changes.items()
-        }
+        self._settings |= {name: self._rounded(name, value) for name, value in changes.items()}
         self.lab.settings = dict(self._settings)
         try:
             self.frame = self.lab.frame()
@@ -151,6 +154,16 @@ class View:
             self.screen.value = self.frame.picture.html("opacity:0.3") + notice(words, "error")
         else:
             self._show(self.frame)
+
+    def _rounded(self, name: str, value: Any) -> Any:
+        """A slider's position has sixteen digits; the lab takes those that are shown beside it."""
+        control = self.lab.controls[name]
+        if not isinstance(control, Slider) or control.whole:
+            return value
+        if isclose(value, self._settings[name]):
+            return self._settings[name]
+        shown = float(f"{value:.3g}" if control.log else f"{value:.10g}")
+        return min(max(shown, control.low), control.high)
 
     def _show(self, frame: "Frame") -> None:
         code = f'<code style="user-select:all">{escape(self.lab.code())}</code>'

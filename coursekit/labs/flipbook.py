@@ -1,0 +1,45 @@
+"""A lab for a page with no kernel: one slider over frames drawn in advance."""
+
+from html import escape
+
+from coursekit.labs.controls import Notches, Player, Slider
+from coursekit.labs.engine import Frame, Lab
+
+_TURN = (
+    "const pages = this.closest('.coursekit-flipbook').querySelectorAll('[data-value]');"
+    "pages.forEach((page, index) => page.hidden = index != this.value);"
+    "const value = pages[this.value].dataset.value;"
+    "this.nextElementSibling.value = value; this.setAttribute('aria-valuetext', value)"
+)
+
+
+def flipbook(lab: Lab, name: str | None = None) -> str:
+    """HTML for the slider called `name`, or else the first that needs no training."""
+    sliders = [
+        control
+        for control in lab.controls.values()
+        if isinstance(control, Slider | Notches) and control.name not in lab.training_controls
+    ]
+    control = lab.controls[name] if name else sliders[0]
+    start = lab.settings[control.name]
+    values = control.spread(48 if isinstance(control, Player) else 24)
+    if isinstance(control, Slider) and control.log:
+        values = [min(max(float(f"{value:.2g}"), control.low), control.high) for value in values]
+    order = control.options.index if isinstance(control, Notches) else float
+    values = sorted({*values, start}, key=order)
+    pages = []
+    for value in values:
+        frame = lab.frame(**{control.name: value})
+        hidden = " hidden" * (value != start)
+        shown = Frame(frame.picture, frame.readout, credit="").html()
+        pages.append(f'<div data-value="{_text(value)}"{hidden}>{shown}</div>')
+    return (
+        f'<div class="coursekit-flipbook"><label>{escape(control.label)} '
+        f'<input type="range" min="0" max="{len(values) - 1}" value="{values.index(start)}" '
+        f'autocomplete="off" aria-valuetext="{_text(start)}" oninput="{escape(_TURN)}">'
+        f"<output>{_text(start)}</output></label>{''.join(pages)}</div>"
+    )
+
+
+def _text(value: object) -> str:
+    return f"{value:.6g}" if isinstance(value, float) else escape(str(value))
