@@ -1,0 +1,25 @@
+"""Simulated measurements of known curves, for seeing how far a fit is from the truth."""
+
+import numpy as np
+
+from coursekit.arrays import Array
+
+NOISE = 0.3
+
+
+def wave(x: Array) -> Array:
+    """sin(2πx)."""
+    return np.sin(2 * np.pi * x)
+
+
+def textbook_points() -> tuple[Array, Array]:
+    """The ten noisy points on the wave in chapter 1 of Bishop's 2006 textbook."""
+    rising = [0.349486, 0.830839, 1.007332, 0.971507, 0.133066]
+    falling = [0.166823, -0.848307, -0.445686, -0.563567, 0.261502]
+    return np.linspace(0, 1, 10).round(6), np.array(rising + falling)
+
+
+def noisy_wave(count: int, rng: np.random.Generator, reach: float = 1.0) -> tuple[Array, Array]:
+    """Points at random x between 0 and `reach`, with normal noise added to the wave."""
+    x = rng.uniform(0, reach, count)
+    return x, wave(x) + rng.normal(0, NOISE, count)
