@@ -4,6 +4,7 @@ import argparse
 import io
 import sys
 from collections.abc import Sequence
+from dataclasses import fields
 from pathlib import Path
 
 from coursekit import catalog
@@ -32,6 +33,22 @@ def _parser() -> argparse.ArgumentParser:
     grade.add_argument("paths", nargs="+", type=Path, metavar="PATH")
     grade.add_argument("--json", action="store_true", help="print the results as JSON")
     grade.add_argument("--out", type=Path, metavar="DIR", help="write a gradebook and reports")
+    grade.add_argument("--roster", type=Path, metavar="CSV", help="shows who is missing")
+    grade.add_argument("--gradebook", type=Path, metavar="CSV", help="an LMS's export, to fill in")
+    grade.add_argument("--column", metavar="TITLE", help="the export's column to fill in")
+    grade.add_argument(
+        "--lesson",
+        action="append",
+        default=[],
+        dest="lessons",
+        metavar="NAME",
+        help="a lesson that counts in the export; may be repeated",
+    )
+    grade.add_argument(
+        "--overrides", type=Path, metavar="CSV", help="default: overrides.csv in --out"
+    )
+    grade.add_argument("--pack", type=Path, metavar="DIR", help="grade with your own exercises")
+    grade.add_argument("--seed", type=int, metavar="N", help="for the test inputs")
     grade.add_argument("--timeout", type=float, metavar="SECONDS", help="for each exercise")
     grade.add_argument("--scheduler", metavar="ADDRESS", help="grade on this Dask cluster")
     grade.set_defaults(run=_grade)
@@ -84,15 +101,9 @@ def _reset(arguments: argparse.Namespace) -> int:
 
 
 def _grade(arguments: argparse.Namespace) -> int:
-    from coursekit.grading.command import grade
+    from coursekit.grading.command import Request, grade
 
-    return grade(
-        arguments.paths,
-        as_json=arguments.json,
-        out=arguments.out,
-        timeout=arguments.timeout,
-        scheduler=arguments.scheduler,
-    )
+    return grade(Request(**{f.name: getattr(arguments, f.name) for f in fields(Request)}))
 
 
 def _build(arguments: argparse.Namespace) -> int:

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from dataclasses import replace
 
-from coursekit.grading import downloads
-from coursekit.grading.answers import NO_EXERCISES
-from coursekit.grading.downloads import HandIn
+from coursekit.grading.analysis.answers import NO_EXERCISES
 from coursekit.grading.executors import Workers
-from coursekit.grading.files import Reader, Unreadable
-from coursekit.grading.notebook import read_cells
-from coursekit.grading.records import Marks, Result
+from coursekit.grading.intake import downloads
+from coursekit.grading.intake.downloads import HandIn
+from coursekit.grading.intake.files import Reader, Unreadable
+from coursekit.grading.intake.notebook import read_cells
+from coursekit.grading.records import Marks, Result, in_order
 from coursekit.grading.store import Store
 from coursekit.grading.verdicts import fault_message
 
@@ -64,10 +64,7 @@ def results_of(marked: Sequence[tuple[HandIn, Marks]]) -> list[Result]:
     for (student, lesson), group in groups.items():
         rows = [_row(hand_in, marks, student in graded) for hand_in, marks in group]
         results += _latest_counts(rows, [h for h, _ in group]) if lesson and rows[1:] else rows
-    return sorted(
-        results,
-        key=lambda r: (r.student.name.casefold(), r.student.key, not r.lesson, r.lesson, r.file),
-    )
+    return sorted(results, key=in_order)
 
 
 def _row(hand_in: HandIn, marks: Marks, has_other_work: bool) -> Result:
@@ -93,10 +90,11 @@ def _latest_counts(rows: list[Result], hand_ins: list[HandIn]) -> list[Result]:
     flags = []
     if any((row.score or 0) > (latest.score or 0) for row in earlier):
         flags.append("An earlier notebook for this lesson scores higher than the one that counts.")
-    if not latest.student.lms and sum(not hand_in.is_backup for hand_in in hand_ins) > 1:
+    rival, last = hand_ins[-2:]
+    if rival.origin.attempt == last.origin.attempt and not rival.is_backup:
         flags.append(
             "Several notebooks for this lesson were taken to be one student's, "
-            "and the latest was told by the files' dates."
+            "and only their dates tell which is the latest."
         )
     note = f"Of {len(rows)} notebooks for this lesson, the latest counts."
     latest = replace(latest, notes=(*latest.notes, note), flags=(*latest.flags, *flags))

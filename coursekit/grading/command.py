@@ -1,16 +1,21 @@
 """`coursekit grade`: one notebook, a student's own folder, or a whole class."""
 
+import secrets
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from coursekit import progress
-from coursekit.grading import batch, downloads, executors, own_folder, terminal
-from coursekit.grading.assignment import Assignment
-from coursekit.grading.files import Reader
-from coursekit.grading.records import GRADER_FAULT, Result
-from coursekit.grading.store import Store, write_json
+from coursekit.grading import batch, executors, overrides, store
+from coursekit.grading.assignment import Assignment, Pack
+from coursekit.grading.intake import downloads, own_folder
+from coursekit.grading.intake.files import Reader
+from coursekit.grading.limits import Limits
+from coursekit.grading.records import GRADER_FAULT, Grades
+from coursekit.grading.reports import folder, gradebook, terminal
+from coursekit.grading.reports.upload import Upload
+from coursekit.grading.roster import Roster
 
 INTERRUPTED = 130
 _NO_SANDBOX = (
@@ -19,92 +24,139 @@ _NO_SANDBOX = (
 )
 
 
-def grade(
-    paths: Sequence[str | Path],
-    *,
-    as_json: bool = False,
-    out: str | Path | None = None,
-    timeout: float | None = None,
-    scheduler: str | None = None,
-    assignment: Assignment | None = None,
-) -> int:
+@dataclass(frozen=True)
+class Request:
+    """The command's arguments; `coursekit grade --help` explains each."""
+
+    paths: Sequence[Path]
+    json: bool = False
+    out: Path | None = None
+    roster: Path | None = None
+    gradebook: Path | None = None
+    column: str | None = None
+    lessons: Sequence[str] = ()
+    overrides: Path | None = None
+    pack: Path | None = None
+    seed: int | None = None
+    timeout: float | None = None
+    scheduler: str | None = None
+
+    @property
+    def beside(self) -> list[Path]:
+        """What is read besides the submissions."""
+        return [path for path in (self.roster, self.gradebook, self.overrides, self.pack) if path]
+
+    @property
+    def is_one_file(self) -> bool:
+        first, *others = self.paths
+        return not others and first.is_file() and first.suffix.lower() != ".zip"
+
+
+def grade(request: Request) -> int:
     """Print the results, and give the exit code: 0, or 1 if the grader itself failed anywhere.
 
-    Bad input raises ValueError or OSError, with a message of one line.
+    Bad input raises ValueError or OSError with a message of one line, before grading if it can.
     """
-    given, folder = [Path(path) for path in paths], Path(out) if out else None
-    assignment = assignment or Assignment()
-    if timeout is not None:
-        if not 0 < timeout <= 86_400:
-            raise ValueError(f"--timeout must be above 0 and at most a day, not {timeout:g} s.")
-        assignment = replace(assignment, limits=replace(assignment.limits, seconds=timeout))
+    _check(request)
+    assignment, out = _assignment(request), request.out
+    export = Roster.read(request.gradebook) if request.gradebook else None
+    roster = Roster.read(request.roster) if request.roster else export
+    upload = Upload(export, request.column, request.lessons) if export else None
+    usual = out / overrides.FILE if out and (out / overrides.FILE).exists() else None
+    by_hand = overrides.read(path, assignment) if (path := request.overrides or usual) else []
+
     try:
-        results = grade_paths(given, assignment, folder, scheduler)
+        grades = _mark(request, assignment)
+        if roster:
+            results, missing = roster.check(grades.results)
+            grades = replace(grades, results=results, missing=missing)
+        grades = overrides.apply(by_hand, grades, assignment)
+        written = [*folder.write(out, grades, assignment)] if out else []
     except KeyboardInterrupt:
-        _say("Stopped. The same command carries on from here." if folder else "Stopped.")
+        _say(["Stopped. The same command carries on from here." if out else "Stopped."])
         return INTERRUPTED
 
-    if as_json:
-        write_json(results, sys.stdout)
-    else:
-        if own_folder.is_own(given):
-            lines = terminal.own_progress(results, assignment.lessons)
-        elif _is_one_file(given):
-            lines = terminal.one_notebook(results[0])
-        else:
-            lines = terminal.whole_class(results)
-        for line in lines:
-            print(terminal.printable(line, sys.stdout.encoding))
-    reasons = (reason for result in results for reason in result.needs_person)
+    _show(request, grades, assignment)
+    _say(written)
+    if out and upload:
+        _say(folder.write_upload(out, upload, grades, assignment))
+    reasons = (reason for result in grades.results for reason in result.needs_person)
     return int(any(GRADER_FAULT in reason for reason in reasons))
 
 
-def grade_paths(
-    paths: Sequence[Path],
-    assignment: Assignment,
-    out: Path | None = None,
-    scheduler: str | None = None,
-) -> list[Result]:
-    """A row for every submission. With `out`, marks are saved as they come, and used again."""
-    _check_paths(paths, out)
-    kept_out = [path.resolve() for path in (*paths, *([out] if out else []))]
-    assignment = replace(assignment, hidden=(*assignment.hidden, *kept_out))
-    own = own_folder.is_own(paths)
-    with Reader() as reader:
-        hand_ins = downloads.collect(paths, reader, assignment.lessons, skip=[out] if out else [])
-        if own:
-            hand_ins = own_folder.select(hand_ins, paths[0], assignment.lessons)
-        if not hand_ins:
-            raise ValueError(f"There is nothing to grade in {', '.join(map(str, paths))}.")
-        with executors.workers(assignment, len(hand_ins), scheduler) as workers:
-            if workers.unsafe and not own:
-                _say(_NO_SANDBOX.format(workers.unsafe))
-            store = Store(out, workers.assignment) if out else None
-            marking = batch.mark_all(hand_ins, reader, workers, store)
-            results = batch.results_of(_with_progress(marking, len(hand_ins)))
-    if _is_one_file(paths) and results[0].problem:
-        raise ValueError(f"{paths[0]}: {results[0].problem}")
-    if store:
-        store.finish(results)
-    return results
-
-
-def _check_paths(paths: Sequence[Path], out: Path | None) -> None:
-    if not paths:
-        raise ValueError("Name a notebook, a folder or a zip to grade.")
-    for path in paths:
+def _check(request: Request) -> None:
+    for path in request.paths:
         if not path.exists():
             raise FileNotFoundError(f"{path}: There is no such file or folder.")
         if not path.is_file() and not path.is_dir():
             raise ValueError(f"{path}: This is neither a file nor a folder.")
-        if out and path.resolve() == out.resolve():
-            raise ValueError(f"--out needs a folder of its own, and {out} is being graded.")
-    if out and out.exists() and not out.is_dir():
-        raise NotADirectoryError(f"--out needs a folder, and {out} is a file.")
+    if request.timeout is not None and not 0 < request.timeout <= 86_400:
+        raise ValueError(f"--timeout must be above 0 and at most a day, not {request.timeout:g} s.")
+    if request.seed is not None and request.seed < 0:
+        raise ValueError("--seed cannot be negative.")
+    if request.gradebook and not request.out:
+        raise ValueError("--gradebook needs --out, the folder for the filled-in copy.")
+    if (request.column or request.lessons) and not request.gradebook:
+        raise ValueError("--column and --lesson say how to fill in --gradebook, which is missing.")
+    if request.out:
+        folder.claim(request.out, [*request.paths, *request.beside])
 
 
-def _is_one_file(paths: Sequence[Path]) -> bool:
-    return len(paths) == 1 and paths[0].is_file() and paths[0].suffix.lower() != ".zip"
+def _assignment(request: Request) -> Assignment:
+    pack, seed, out = Pack.load(request.pack) if request.pack else None, request.seed, request.out
+    if pack and seed is None:  # never 0, which gives the inputs that students already have
+        seed = (out and store.recorded_seed(out)) or 1 + secrets.randbelow(2**48)
+    hidden = (path.resolve() for path in (*request.paths, *request.beside, out) if path)
+    assignment = Assignment(pack, seed or 0, Limits(request.timeout), hidden=tuple(hidden))
+    for lesson in request.lessons:
+        if lesson not in assignment.lessons:
+            raise ValueError(f"--lesson {lesson}: choose from {', '.join(assignment.lessons)}.")
+    return assignment
+
+
+def _mark(request: Request, assignment: Assignment) -> Grades:
+    """A row for every submission. With `out`, marks are saved as they come, and used again."""
+    paths, out = request.paths, request.out
+    with Reader() as reader:
+        skip = [path for path in (out, *request.beside) if path]
+        hand_ins = downloads.collect(paths, reader, assignment.lessons, skip)
+        if own_folder.is_own(paths):
+            hand_ins = own_folder.select(hand_ins, paths[0], assignment.lessons)
+        if not hand_ins:
+            raise ValueError(f"There is nothing to grade in {', '.join(map(str, paths))}.")
+        with executors.workers(assignment, len(hand_ins), request.scheduler) as workers:
+            if workers.unsafe and not _is_progress(request):
+                _say([_NO_SANDBOX.format(workers.unsafe)])
+            saved = store.Store(out, workers.assignment) if out else None
+            if out and assignment.pack:
+                store.record_seed(out, assignment.seed)
+            marking = batch.mark_all(hand_ins, reader, workers, saved)
+            results = batch.results_of(_with_progress(marking, len(hand_ins)))
+    if request.is_one_file and results[0].problem:
+        raise ValueError(f"{paths[0]}: {results[0].problem}")
+    return Grades(results, seed=assignment.seed, sandboxed=not workers.unsafe)
+
+
+def _is_progress(request: Request) -> bool:
+    """Is a student asking after their own work?"""
+    return own_folder.is_own(request.paths) and not request.out and not request.beside
+
+
+def _show(request: Request, grades: Grades, assignment: Assignment) -> None:
+    if request.json:
+        sys.stdout.writelines(gradebook.as_json(grades))
+    else:
+        if _is_progress(request):
+            lines = terminal.own_progress(grades.results, assignment)
+        elif request.is_one_file and len(grades.results) == 1:
+            lines = terminal.one_notebook(grades.results[0])
+        else:
+            lines = terminal.whole_class(grades, every_row=not request.out)
+        for line in lines:
+            print(terminal.printable(line, sys.stdout.encoding))
+        if assignment.pack:
+            print(f"The inputs came from --seed {grades.seed}.")
+    sys.stdout.flush()
 
 
 def _with_progress(items: Iterable[progress.Item], total: int) -> list[progress.Item]:
@@ -115,5 +167,6 @@ def _with_progress(items: Iterable[progress.Item], total: int) -> list[progress.
         progress.destination.reset(token)
 
 
-def _say(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)
+def _say(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(terminal.printable(line, sys.stderr.encoding), file=sys.stderr, flush=True)

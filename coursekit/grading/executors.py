@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -12,14 +13,14 @@ from multiprocessing.connection import Connection
 from typing import Any
 from uuid import uuid4
 
-import cloudpickle
 from threadpoolctl import threadpool_limits
 
-from coursekit.grading import sandbox
 from coursekit.grading.assignment import Assignment
+from coursekit.grading.intake.notebook import Cell
 from coursekit.grading.marking import Marker
-from coursekit.grading.notebook import Cell
 from coursekit.grading.records import Marks
+from coursekit.grading.running import sandbox
+from coursekit.grading.running.job import dumps
 
 # Student code always runs in other processes. Slicing and judging are worth theirs from here on.
 _MANY_NOTEBOOKS = 64
@@ -41,7 +42,7 @@ class Workers:
 
     def submit(self, cells: Sequence[Cell]) -> "Future[Marks]":
         # Wrapped, because Dask would search a list for tasks of its own.
-        return self.executor.submit(_mark, self._run, self._pickled, cloudpickle.dumps(cells))
+        return self.executor.submit(_mark, self._run, self._pickled, pickle.dumps(cells))
 
 
 @contextmanager
@@ -53,7 +54,7 @@ def workers(assignment: Assignment, notebooks: int, scheduler: str | None) -> It
         reasons = ask(sandbox.why_unavailable) if assignment.sandboxed else ["it is switched off"]
         unsafe = next(filter(None, reasons), None)
         assignment = replace(assignment, sandboxed=not unsafe)
-        yield Workers(executor, count, assignment, unsafe, run, cloudpickle.dumps(assignment))
+        yield Workers(executor, count, assignment, unsafe, run, dumps(assignment))
 
 
 # An executor, how many notebooks it marks at once, and a way to ask each machine a question.
@@ -119,9 +120,9 @@ def _begin(lifeline: Connection, run: str) -> None:
 def _mark(run: str, assignment: bytes, cells: bytes) -> Marks:
     with _making:
         if run not in _markers:
-            _markers[run] = Marker(cloudpickle.loads(assignment))
+            _markers[run] = Marker(pickle.loads(assignment))
         marker = _markers[run]
-    return marker.mark(cloudpickle.loads(cells))
+    return marker.mark(pickle.loads(cells))
 
 
 def _cancel(run: str) -> None:

@@ -6,15 +6,16 @@ from dataclasses import replace
 from functools import cache, partial
 
 from coursekit.exercises import AnswerKey, Exercise, Report, assess
-from coursekit.grading import limits, runners
-from coursekit.grading.answers import Placed, lessons_in, locate, statements_in
+from coursekit.grading import limits
+from coursekit.grading.analysis.answers import Placed, lessons_in, locate, statements_in
+from coursekit.grading.analysis.slicing import Slicer
 from coursekit.grading.assignment import Assignment
-from coursekit.grading.files import Unreadable
-from coursekit.grading.job import GraderFault, Job, Outcome, Program
-from coursekit.grading.notebook import Cell
+from coursekit.grading.intake.files import Unreadable
+from coursekit.grading.intake.notebook import Cell
 from coursekit.grading.records import Mark, Marks
-from coursekit.grading.slicing import Slicer
-from coursekit.grading.verdicts import grader_fault, mark_of, missing_answer
+from coursekit.grading.running import runners
+from coursekit.grading.running.job import GraderFault, Job, Outcome, Program
+from coursekit.grading.verdicts import fault_message, mark_of, missing_answer
 
 
 class Marker:
@@ -22,25 +23,25 @@ class Marker:
 
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
-        self._lessons = dict(assignment.lessons)
         self._key = cache(partial(AnswerKey.of, seed=assignment.seed))
         self._runners: dict[int, runners.ForkRunner | runners.FreshRunner] = {}
         self._cancelled = False
 
     def mark(self, cells: Sequence[Cell]) -> Marks:
         try:
-            lesson, *others = lessons_in(cells, self._lessons)
-            names = [exercise.name for exercise in self._lessons[lesson]]
+            lesson, *others = lessons_in(cells, self.assignment)
+            exercises = self.assignment.exercises(lesson)
+            names = [exercise.name for exercise in exercises]
             code = statements_in(cells, names)
         except Unreadable as error:
             return Marks(problem=str(error))
         slicers = cache(partial(Slicer, code, names))
         marks = []
-        for exercise in self._lessons[lesson]:
+        for exercise in exercises:
             try:
                 mark = self._mark(exercise, code, slicers)
             except Exception as error:
-                mark = grader_fault(exercise, error)
+                mark = Mark.not_graded(exercise, fault_message(error))
             if mark.score == 0 and _saved_as_passed(exercise, cells):
                 flag = "The check's saved output shows a pass, but the saved code does not pass."
                 mark = replace(mark, flags=(*mark.flags, flag))

@@ -1,7 +1,10 @@
 """What grading produces: a `Result` for each submission, with a `Mark` for each exercise."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
+
+from coursekit.exercises import Exercise
 
 FORMAT_VERSION = 1
 # Beside the four statuses of `check`: the grader could not judge, so there is no score.
@@ -11,7 +14,7 @@ GRADER_FAULT = "The grader failed"  # starts the message, or problem, of what is
 
 @dataclass(frozen=True, slots=True)
 class Student:
-    """`id` is Canvas's user id, Moodle's participant id or Blackboard's username."""
+    """`id` is Canvas's user id, Moodle's participant id, Blackboard's username, or a roster's."""
 
     name: str
     lms: str | None = None
@@ -20,7 +23,20 @@ class Student:
     @property
     def key(self) -> str:
         """What tells students apart, even two with one name."""
-        return f"{self.lms}:{self.id}" if self.lms else f"name:{self.name}"
+        return f"{self.lms}:{self.id}" if self.id else f"name:{self.name}"
+
+    @property
+    def label(self) -> str:
+        return self.name if self.id in (None, self.name) else f"{self.name} ({self.id})"
+
+
+@dataclass(frozen=True, slots=True)
+class ByHand:
+    """A score that the instructor set, and the one that it took the place of."""
+
+    score: float
+    was: float | None
+    comment: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +53,17 @@ class Mark:
     source: str = ""
     notes: tuple[str, ...] = ()
     flags: tuple[str, ...] = ()
+    by_hand: ByHand | None = None
     retry: bool = False  # it may be the machine's doing, so it is not saved
+
+    @classmethod
+    def not_graded(cls, exercise: Exercise, reason: str) -> "Mark":
+        points = exercise.points
+        return cls(exercise.id, NOT_GRADED, None, points, None, reason, flags=(reason,), retry=True)
+
+    def to_json(self) -> dict[str, Any]:
+        shown = {name: getattr(self, name) for name in self.__slots__ if name != "retry"}
+        return shown | {"by_hand": _by_hand_json(self.by_hand)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,13 +75,17 @@ class Marks:
     problem: str | None = None  # why there are no marks
     flags: tuple[str, ...] = ()
 
+    def to_json(self) -> dict[str, Any]:
+        marks = [mark.to_json() for mark in self.exercises]
+        return {"lesson": self.lesson, "exercises": marks, "flags": self.flags}
+
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Marks":
         exercises = tuple(
             Mark(**{**mark, "notes": tuple(mark["notes"]), "flags": tuple(mark["flags"])})
             for mark in data["exercises"]
         )
-        return cls(data["lesson"], exercises, data["problem"], tuple(data["flags"]))
+        return cls(data["lesson"], exercises, flags=tuple(data["flags"]))
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,23 +102,38 @@ class Result:
     superseded_by: str | None = None  # the file that counts in place of this one
     notes: tuple[str, ...] = ()
     flags: tuple[str, ...] = ()
+    by_hand: ByHand | None = None  # for the lesson as a whole
+
+    @property
+    def counts(self) -> bool:
+        """Is this the student's one row for its lesson?"""
+        return bool(self.lesson) and not self.superseded_by
 
     @property
     def score(self) -> float | None:
         """None, never zero, unless every exercise could be judged."""
+        if self.by_hand:
+            return self.by_hand.score
         scores = [mark.score for mark in self.exercises if mark.score is not None]
-        return sum(scores) if scores and len(scores) == len(self.exercises) else None
+        return round(sum(scores), 6) if scores and len(scores) == len(self.exercises) else None
 
     @property
     def max_score(self) -> float | None:
         return sum(mark.max_score for mark in self.exercises) if self.exercises else None
 
     @property
+    def changes(self) -> list[tuple[str, ByHand]]:
+        """What was set by hand, under the exercise's id or the lesson's name."""
+        every = [*((m.id, m.by_hand) for m in self.exercises), (self.lesson or "", self.by_hand)]
+        return [(name, change) for name, change in every if change]
+
+    @property
     def needs_person(self) -> tuple[str, ...]:
-        """Every reason why a person should look at this row; empty if there is none."""
-        if self.superseded_by:
+        """Every reason why a person should look at this row. A score set by hand settles it."""
+        if self.superseded_by or self.by_hand:
             return ()
-        return self.flags + tuple(f"{m.id}: {flag}" for m in self.exercises for flag in m.flags)
+        open_marks = (mark for mark in self.exercises if not mark.by_hand)
+        return self.flags + tuple(f"{m.id}: {flag}" for m in open_marks for flag in m.flags)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -105,5 +150,25 @@ class Result:
             "superseded_by": self.superseded_by,
             "notes": self.notes,
             "needs_person": self.needs_person,
-            "exercises": [asdict(mark) for mark in self.exercises],
+            "by_hand": _by_hand_json(self.by_hand),
+            "exercises": [mark.to_json() for mark in self.exercises],
         }
+
+
+@dataclass(frozen=True)
+class Grades:
+    """A whole run. `missing` are on the roster and handed in nothing."""
+
+    results: Sequence[Result]
+    missing: Sequence[Student] = ()
+    seed: int = 0
+    sandboxed: bool = True
+
+
+def in_order(result: Result) -> tuple[object, ...]:
+    student = result.student
+    return student.name.casefold(), student.key, not result.lesson, result.lesson, result.file
+
+
+def _by_hand_json(change: ByHand | None) -> dict[str, Any] | None:
+    return {"was": change.was, "comment": change.comment} if change else None

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from coursekit.exercises import Exercise, Report
 from coursekit.grading import limits
-from coursekit.grading.answers import Placed
-from coursekit.grading.job import GraderFault, Job, Outcome
-from coursekit.grading.records import GRADER_FAULT, NOT_GRADED, Mark
+from coursekit.grading.analysis.answers import Placed
+from coursekit.grading.records import GRADER_FAULT, Mark
+from coursekit.grading.running.job import GraderFault, Job, Outcome
 from coursekit.student_code import Failure
 
 _NEEDS_OUTSIDE = {"FileNotFoundError", "PermissionError", "EOFError", "URLError"}
@@ -34,7 +34,7 @@ def mark_of(exercise: Exercise, job: Job, outcome: Outcome, report: Report | Non
         if setup:
             mark = replace(mark, notes=(_safe(f"Before the answer ran: {setup[0].explain()}"),))
     raised = [call.failure for call in attempt.calls if call.failure] if attempt else []
-    return _doubt_surroundings(_doubt_timeout(mark, job, outcome), [*setup, *raised])
+    return _doubt_surroundings(exercise, _doubt_timeout(mark, job, outcome), [*setup, *raised])
 
 
 def missing_answer(exercise: Exercise, code: Sequence[Placed]) -> Mark:
@@ -50,13 +50,6 @@ def missing_answer(exercise: Exercise, code: Sequence[Placed]) -> Mark:
         mark = _zero(exercise, "not attempted", None, f"`{name}` is still blank.")
         return replace(mark, source=_safe(own[-1].statement.code))
     return _zero(exercise, "not attempted", None, f"The notebook has no answer called `{name}`.")
-
-
-def grader_fault(exercise: Exercise, error: Exception) -> Mark:
-    message = fault_message(error)
-    return Mark(
-        exercise.id, NOT_GRADED, None, exercise.points, None, message, flags=(message,), retry=True
-    )
 
 
 def fault_message(error: BaseException) -> str:
@@ -87,14 +80,12 @@ def _doubt_timeout(mark: Mark, job: Job, outcome: Outcome) -> Mark:
     return replace(mark, flags=(flag,), retry=True)
 
 
-def _doubt_surroundings(mark: Mark, failures: Sequence[Failure]) -> Mark:
+def _doubt_surroundings(exercise: Exercise, mark: Mark, failures: Sequence[Failure]) -> Mark:
     """The answer may be right where the student ran it."""
     for failure in failures:
         if failure.kind == "ModuleNotFoundError":
-            flag = _safe(f"The answer needs a package that the grader lacks: {failure.message}.")
-            return Mark(
-                mark.id, NOT_GRADED, None, mark.max_score, None, flag, flags=(flag,), retry=True
-            )
+            reason = f"The answer needs a package that the grader lacks: {failure.message}."
+            return Mark.not_graded(exercise, _safe(reason))
     if any(failure.kind in _NEEDS_OUTSIDE for failure in failures):
         flag = (
             "The answer needs a file, the network or typed input, which the grader does not give."

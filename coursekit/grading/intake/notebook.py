@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from coursekit.grading import limits
-from coursekit.grading.files import Unreadable
+from coursekit.grading.intake.files import Unreadable
 
 
 @dataclass(frozen=True)

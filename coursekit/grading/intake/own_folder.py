@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from coursekit.grading.downloads import HandIn
-from coursekit.grading.lms import Origin
+from coursekit.grading.intake.downloads import HandIn
+from coursekit.grading.intake.lms import Origin
 from coursekit.grading.records import Student
 
 _MANIFEST = ".coursekit.json"

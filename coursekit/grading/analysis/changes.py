@@ -12,7 +12,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from coursekit.grading.names import Function, body_of, local_names, names_of, parameters
+from coursekit.grading.analysis.names import Function, body_of, local_names, names_of, parameters
 
 _CHANGING_METHODS = {
     *("fill", "partition", "put", "resize", "sort", "fit", "fit_transform", "partial_fit"),

@@ -1,7 +1,12 @@
 """What the grader sends to a child process, and what comes back."""
 
+import io
+import sys
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
+
+import cloudpickle
 
 from coursekit.exercises import Attempt
 from coursekit.student_code import Failure
@@ -10,6 +15,7 @@ from coursekit.student_code import Failure
 WAITING_FACTOR = 5
 # Python stops a late answer itself, and can name its line. Force is used this much later.
 GRACE_SECONDS = 2
+_CACHED = type(cache(len))
 
 
 class Step(NamedTuple):
@@ -63,3 +69,18 @@ class Outcome:
 
 class GraderFault(Exception):
     """Something failed that is not the student's code. It must never become a zero."""
+
+
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, obj: Any) -> Any:
+        # cloudpickle sends a cached function by name, and a pack's modules have none to import.
+        if isinstance(obj, _CACHED) and obj.__module__ not in sys.modules:
+            return cache, (obj.__wrapped__,)
+        return super().reducer_override(obj)
+
+
+def dumps(value: object) -> bytes:
+    """For the way down only, to workers and children. A pack's functions go by value."""
+    stream = io.BytesIO()
+    _Pickler(stream).dump(value)
+    return stream.getvalue()

@@ -3,17 +3,18 @@
 import ast
 import inspect
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from coursekit.exercises import Exercise
 from coursekit.grading import limits
-from coursekit.grading.files import Unreadable
-from coursekit.grading.notebook import Cell
-from coursekit.grading.statements import Statement, split
+from coursekit.grading.analysis.statements import Statement, split
+from coursekit.grading.assignment import Assignment
+from coursekit.grading.intake.files import Unreadable
+from coursekit.grading.intake.notebook import Cell
 
-NO_EXERCISES = "This notebook holds none of the exercises of this course."
+NO_EXERCISES = "This notebook holds none of the exercises being graded."
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Answer:
     flags: tuple[str, ...] = ()
 
 
-def lessons_in(cells: Sequence[Cell], lessons: Mapping[str, Sequence[Exercise]]) -> list[str]:
+def lessons_in(cells: Sequence[Cell], assignment: Assignment) -> list[str]:
     """The likeliest lesson, then any other that the notebook may well be."""
     code = "\n".join(cell.source for cell in cells if cell.is_code)
     checked = set(re.findall(r"""check\(\s*(?:exercise_id\s*=\s*)?["']([\w.]+)["']""", code))
@@ -43,7 +44,11 @@ def lessons_in(cells: Sequence[Cell], lessons: Mapping[str, Sequence[Exercise]])
     names = {name for name, _ in heads} | set(re.findall(r"^(\w+) *=", code, re.MULTILINE))
     signatures = {(name, *re.split(r"\s*,\s*", listed.strip())) for name, listed in heads}
     evidence = {}
-    for lesson, exercises in lessons.items():
+    # Only a notebook that has lost all its checks makes every lesson's exercises load.
+    prefixes = {exercise_id.partition(".")[0] for exercise_id in checked}
+    likely = [name for name, lesson in assignment.lessons.items() if lesson.prefix in prefixes]
+    for lesson in likely or assignment.lessons:
+        exercises = assignment.exercises(lesson)
         checks = sum(exercise.id in checked for exercise in exercises)
         alike = sum(_signature(exercise) in signatures for exercise in exercises)
         named = sum(exercise.name in names for exercise in exercises)
@@ -60,7 +65,7 @@ def lessons_in(cells: Sequence[Cell], lessons: Mapping[str, Sequence[Exercise]])
 
 @lru_cache(maxsize=1024)
 def _signature(exercise: Exercise) -> tuple[str, ...]:
-    if exercise.inputs is None:
+    if exercise.inputs is None or not inspect.isfunction(exercise.reference):
         return ()
     return exercise.name, *inspect.signature(exercise.reference).parameters
 

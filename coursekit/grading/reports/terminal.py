@@ -2,12 +2,12 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from unicodedata import combining, east_asian_width
 
-from coursekit.exercises import Exercise
-from coursekit.grading.records import Mark, Result
+from coursekit.grading.assignment import Assignment
+from coursekit.grading.records import Grades, Mark, Result
 
 _WIDTH = 100
 
@@ -24,35 +24,40 @@ def one_notebook(result: Result) -> Iterator[str]:
     yield from _reasons([result])
 
 
-def whole_class(results: Sequence[Result]) -> Iterator[str]:
-    rows = [(_who(r), r.lesson or "-", _score(r), _remarks(r)) for r in results]
-    yield from _table([("Student", "Lesson", "Score", ""), *rows])
+def whole_class(grades: Grades, every_row: bool) -> Iterator[str]:
+    results = grades.results
+    if every_row:
+        rows = [(r.student.label, r.lesson or "-", _score(r), _remarks(r)) for r in results]
+        yield from _table([("Student", "Lesson", "Score", ""), *rows])
+        yield ""
     students = len({result.student.key for result in results})
-    yield ""
     yield f"{_count(len(results), 'submission')} from {_count(students, 'student')}."
+    if grades.missing:
+        yield f"Missing: {'; '.join(student.label for student in grades.missing)}."
     yield from _reasons(results)
 
 
-def own_progress(
-    results: Sequence[Result], lessons: Mapping[str, Sequence[Exercise]]
-) -> Iterator[str]:
-    best = {r.lesson: r for r in results if r.lesson and not r.superseded_by}
+def own_progress(results: Sequence[Result], assignment: Assignment) -> Iterator[str]:
+    best = {result.lesson: result for result in results if result.counts}
     rows = []
-    for lesson in lessons:
+    for lesson in assignment.lessons:
         if result := best.get(lesson):
             rows.append((lesson, _score(result), _standing(result)))
         else:
             rows.append((lesson, "-", "no notebook; `coursekit lab` copies it in"))
     yield from _table(rows)
     earned = sum(mark.score or 0 for result in best.values() for mark in result.exercises)
-    possible = sum(exercise.points for exercises in lessons.values() for exercise in exercises)
+    possible = sum(result.max_score or 0 for result in best.values())
     yield ""
     yield f"{earned:g} of {possible:g} points, from the notebooks as last saved."
     for result in results:
         if result.problem and result.flags:
             yield f"{_name(result)}: {result.problem}"
     yield ""
-    yield from _next_step([best[lesson] for lesson in lessons if lesson in best], lessons)
+    if best:
+        yield from _next_step(
+            [best[name] for name in assignment.lessons if name in best], assignment
+        )
 
 
 def printable(line: str, encoding: str | None) -> str:
@@ -61,9 +66,7 @@ def printable(line: str, encoding: str | None) -> str:
     return line.encode(encoding or "utf-8", errors="replace").decode(encoding or "utf-8")
 
 
-def _next_step(
-    results: Sequence[Result], lessons: Mapping[str, Sequence[Exercise]]
-) -> Iterator[str]:
+def _next_step(results: Sequence[Result], assignment: Assignment) -> Iterator[str]:
     # Carry on where work has begun, so that a lesson skipped on purpose is not pressed for ever.
     started = [i for i, result in enumerate(results) if _standing(result) != "not started"]
     unfinished = [i for i, result in enumerate(results) if result.score != result.max_score]
@@ -74,7 +77,7 @@ def _next_step(
     result = results[min(unfinished, key=lambda i: (i not in started, i < furthest, i))]
     exercise, mark = next(
         pair
-        for pair in zip(lessons[result.lesson or ""], result.exercises, strict=True)
+        for pair in zip(assignment.exercises(result.lesson or ""), result.exercises, strict=True)
         if pair[1].status != "passed"
     )
     yield f"Next: open {_name(result)} and go to {mark.id} ({exercise.title})."
@@ -108,11 +111,6 @@ def _remarks(result: Result) -> str:
         "holds no exercises": result.problem and not result.needs_person,
     }
     return ", ".join(remark for remark, holds in remarks.items() if holds)
-
-
-def _who(result: Result) -> str:
-    student = result.student
-    return student.name if student.id in (None, student.name) else f"{student.name} ({student.id})"
 
 
 def _name(result: Result) -> str:

@@ -7,8 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from coursekit.grading import limits, lms
-from coursekit.grading.files import File, Reader, Unreadable
+from coursekit.grading import limits
+from coursekit.grading.intake import lms
+from coursekit.grading.intake.files import File, Reader, Unreadable
 from coursekit.grading.records import Student
 
 # What Jupyter, a browser and `coursekit reset` add to the name of a copy.
@@ -101,14 +102,16 @@ def _shared_folders(files: Sequence[File]) -> int:
 
 
 def _by_place(parts: tuple[str, ...], start: int, lessons: Collection[str]) -> Student:
-    """The first folder or file from `start` on that is not named after a lesson, or one above."""
+    """The first folder or file from `start` on whose name is more than a lesson's, or one above."""
     start = min(start, len(parts) - 1)
     for index in (*range(start, len(parts)), *reversed(range(start))):
         name = parts[index]
         if index == len(parts) - 1 or name.lower().endswith(".zip"):
             name = re.sub(r"(\.ipynb)?\.\w+$", "", name)
         name = _COPY.sub("", name)
-        if name and name not in lessons:
+        for lesson in lessons:
+            name = name.replace(lesson, "").strip("_- ")
+        if name:
             return Student(name)
     return Student(parts[-1])
 

@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from coursekit.grading.answers import Answer, Placed, defines, is_stub
-from coursekit.grading.changes import Tracker
-from coursekit.grading.job import Program, Step
-from coursekit.grading.names import names_of
-from coursekit.grading.statements import Statement
+from coursekit.grading.analysis.answers import Answer, Placed, defines, is_stub
+from coursekit.grading.analysis.changes import Tracker
+from coursekit.grading.analysis.names import names_of
+from coursekit.grading.analysis.statements import Statement
+from coursekit.grading.running.job import Program, Step
 
 
 class Slicer:

@@ -19,7 +19,8 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-from coursekit.grading import child, limits
+from coursekit.grading import limits
+from coursekit.grading.running import child
 
 _IDLE_SECONDS = 120  # on a cluster, nobody may be left to close it
 _PR_SET_DUMPABLE = 4

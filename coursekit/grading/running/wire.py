@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from coursekit.exercises import Attempt, Call
-from coursekit.grading.job import Reply
+from coursekit.grading.running.job import Reply
 from coursekit.student_code import Failure
 
 STARTED = b"started\n"

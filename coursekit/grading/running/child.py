@@ -10,6 +10,7 @@ import os
 import pickle
 import random
 import sys
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,8 +21,9 @@ from typing import IO, Any, NoReturn
 import numpy as np
 
 from coursekit.exercises import Attempt, Call, attempt
-from coursekit.grading import limits, wire
-from coursekit.grading.job import GRACE_SECONDS, WAITING_FACTOR, Job, Reply, Step
+from coursekit.grading import limits
+from coursekit.grading.running import wire
+from coursekit.grading.running.job import GRACE_SECONDS, WAITING_FACTOR, Job, Reply, Step
 from coursekit.student_code import Failure, Printout, time_limit
 
 if sys.platform != "win32":
@@ -129,11 +131,20 @@ def _allow_cpu(seconds: float) -> None:
 
 
 def main() -> None:
-    """As a fresh process: the job comes on stdin, and the reply goes to the file named."""
+    """As a fresh process: the job comes on stdin, the reply goes to the file named, and the process
+    ends with the one whose id follows.
+    """
     import faulthandler
 
+    import psutil
+
+    def follow(grader: psutil.Process) -> None:
+        grader.wait()
+        os._exit(1)
+
+    threading.Thread(target=follow, args=[psutil.Process(int(sys.argv[2]))], daemon=True).start()
     job = pickle.load(sys.stdin.buffer)
-    # Ends this process even if the grader has been killed and the answer is stuck in C.
+    # No thread of Python's can end an answer that is stuck in C.
     faulthandler.dump_traceback_later(WAITING_FACTOR * job.most_cpu_seconds + 5, exit=True)
     with open(sys.argv[1], "wb") as replies:  # noqa: PTH123
         work(job, replies)

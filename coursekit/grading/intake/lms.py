@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from coursekit.grading.records import Student
 
-# canvas-lms, lib/content_zipper.rb: the name is lower-cased, and keeps only word characters.
+# canvas-lms, lib/content_zipper.rb: the name is lower-cased, without spaces or dots.
 _CANVAS = re.compile(
-    r"(?:(?:LATE_)?anon_(?P<anonymous>[A-Za-z0-9]+)|(?P<name>[^\sA-Z.-]*?)(?:_LATE)?_(?P<id>\d+))"
-    r"_(?:(?P<attachment>\d+)_.+|(?:text|link)\.html)"
+    r"(?:(?:LATE_)?anon_(?P<anonymous>[A-Za-z0-9]+)"
+    r"|(?P<name>[^\sA-Z.]*?)(?:_LATE)?_(?P<id>[1-9]\d*))"
+    r"_(?:(?P<attachment>[1-9]\d*)_.+|(?:text|link)\.html)"
 )
 # moodle, mod/assign/classes/downloader.php: underscores in the name become spaces.
 _MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_.*)?")

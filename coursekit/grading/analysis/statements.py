@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from coursekit.grading.names import Names, names_of
+from coursekit.grading.analysis.names import Names, names_of
 
 _FILENAME = "<submitted cell>"
 warnings.filterwarnings("ignore", module=_FILENAME)  # such as a student's "\d"

@@ -13,11 +13,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import cloudpickle
 import psutil
 
-from coursekit.grading import sandbox, wire
-from coursekit.grading.job import GRACE_SECONDS, WAITING_FACTOR, GraderFault, Job, Outcome
+from coursekit.grading.running import sandbox, wire
+from coursekit.grading.running.job import (
+    GRACE_SECONDS,
+    WAITING_FACTOR,
+    GraderFault,
+    Job,
+    Outcome,
+    dumps,
+)
 
 # macOS has fork, but its system libraries, which NumPy uses, do not survive one.
 CAN_FORK = sys.platform == "linux"
@@ -81,6 +87,7 @@ class ForkRunner:
     def _run(self, job: Job) -> Outcome:
         if self._server is None and not self._cancelled:
             self._start()
+        request = dumps(job)
         channel, theirs = socket.socketpair()
         self._sockets = [self._control, channel] if self._server else []
         with channel, theirs:
@@ -88,12 +95,12 @@ class ForkRunner:
                 raise GraderFault("grading was stopped")
             try:
                 self._control.settimeout(_START_SECONDS)
-                socket.send_fds(self._control, [_preloads(job)], [theirs.fileno()])
+                socket.send_fds(self._control, [_preloads(job, request)], [theirs.fileno()])
                 theirs.close()
                 pid = int(self._control.recv(64))
             except (OSError, ValueError):
                 raise GraderFault(f"the worker did not start: {self._complaint()}") from None
-            received, ended = _exchange(channel, job)
+            received, ended = _exchange(channel, job, request)
             code, cpu_seconds = self._finish(pid)
         if self._cancelled or not received.startswith(wire.STARTED):
             raise GraderFault(f"the job did not start: {self._complaint()}")
@@ -119,14 +126,14 @@ class ForkRunner:
         return _last_line(os.pread(self._log.fileno(), 100_000, 0))
 
 
-def _exchange(channel: socket.socket, job: Job) -> tuple[bytearray, str]:
+def _exchange(channel: socket.socket, job: Job, request: bytes) -> tuple[bytearray, str]:
     """What the child wrote, and why it ended if that holds no reply."""
     received = bytearray()
     phases = {wire.STARTED: job.setup_seconds, wire.STARTED + wire.ANSWERING: job.seconds}
     deadline = time.monotonic() + _START_SECONDS
     try:
         channel.settimeout(_START_SECONDS)
-        channel.sendall(cloudpickle.dumps(job))
+        channel.sendall(request)
         while not wire.is_complete(received):
             channel.settimeout(max(deadline - time.monotonic(), 1e-3))
             chunk = channel.recv(2**20)
@@ -146,8 +153,8 @@ def _exchange(channel: socket.socket, job: Job) -> tuple[bytearray, str]:
     return received, "crash"
 
 
-def _preloads(job: Job) -> bytes:
-    modules = {getattr(right, "__module__", "") or "" for right in job.stand_ins.values()}
+def _preloads(job: Job, request: bytes) -> bytes:
+    modules = {name.decode() for name in re.findall(rb"coursekit\.\w+\.\w+", request)}
     for step in job.program.steps:
         match step.code.split(maxsplit=4):
             case ["import", module, *_]:
@@ -171,19 +178,21 @@ class FreshRunner:
             tempfile.TemporaryDirectory(prefix="coursekit-", ignore_cleanup_errors=True) as folder,
         ):
             request, replies, scratch = (Path(folder, name) for name in ("job", "reply", "scratch"))
-            request.write_bytes(cloudpickle.dumps(job))
+            request.write_bytes(dumps(job))
             replies.touch()
             scratch.mkdir()
             homes = dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(scratch))
             with request.open("rb") as stdin:
                 process = psutil.Popen(
-                    sandbox.python("child", str(replies)),
+                    sandbox.python("child", str(replies), str(os.getpid())),
                     cwd=scratch,
                     env=sandbox.environment() | homes,
                     stdin=stdin,
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
+                    # Ctrl-C must reach the grader alone, or it would count as the answer's error.
                     start_new_session=True,
+                    creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
                 )
             ended, cpu_seconds = self._watch(process, job)
             with replies.open("rb") as stream:
@@ -221,8 +230,9 @@ class FreshRunner:
         self._cancelled = True
 
     def close(self) -> None:
+        """Nothing outlives a job, so this only waits for a cancelled one to end."""
         with self._busy:
-            """Nothing outlives a job, so this only waits for a cancelled one to end."""
+            pass
 
 
 def _outcome(received: bytes | bytearray, ended: str, cpu_seconds: float) -> Outcome:

@@ -11,7 +11,7 @@ from pathlib import Path
 from coursekit.datasets import DATA
 from coursekit.grading import limits
 
-KIT = Path(__file__).resolve().parent.parent
+KIT = Path(__file__).resolve().parents[2]
 _SCRATCH = "/scratch"
 _SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache", "/nix/store")
 _KEPT_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "CONDA_PREFIX")
@@ -20,7 +20,7 @@ _KEPT_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "CONDA_PREFIX")
 def python(module: str, *arguments: str) -> list[str]:
     """The command that runs `main` of one of this package's modules."""
     start = f"import sys; sys.path += {[*map(str, _packages()), str(KIT.parent)]!r}; "
-    start += f"from coursekit.grading.{module} import main; main()"
+    start += f"from {__package__}.{module} import main; main()"
     return [sys.executable, "-P", "-c", start, *arguments]
 
 

@@ -1,0 +1,1 @@
+"""What was handed in: folders, zips and LMS downloads, as notebooks with their owners."""
