@@ -147,6 +147,20 @@ def test_a_lab_runs_the_students_code_and_survives_it(lesson, solved):
 
 @pytest.mark.slow
 @lessons
+def test_one_lab_is_the_main_one_and_has_a_slider_for_the_site(lesson, solved):
+    cells = notebook_from(catalog.SOURCES / f"{lesson.name}.py").cells
+    (cell,) = [cell for cell in cells if "main-lab" in cell.metadata.get("tags", [])]
+    (lab,) = [lab for lab in labs_in(lesson, solved) if f"labs.{lab.name}(" in cell.source][:1]
+    named = [tag.removeprefix("slider-") for tag in cell.metadata.tags if tag != "main-lab"]
+    quick = [
+        lab.controls[name] for name in named or lab.controls if name not in lab.training_controls
+    ]
+    assert any(isinstance(control, Slider | Notches) for control in quick)
+    assert any(rule.is_own for rule in lab.rules)
+
+
+@pytest.mark.slow
+@lessons
 def test_every_figure_is_described(lesson, solved):
     for item in solved(lesson.name)[1]:
         picture = item.frame().picture if isinstance(item, Lab) else item

@@ -11,7 +11,6 @@ extensions = ["myst_nb"]
 myst_enable_extensions = ["dollarmath"]
 myst_dmath_double_inline = True
 myst_heading_anchors = 3
-myst_all_links_external = False
 nb_execution_mode = "off"
 nb_merge_streams = True
 html_theme = "furo"

@@ -1,0 +1,89 @@
+import nbformat
+import pytest
+
+from coursekit import catalog
+from coursekit.cli import main
+from coursekit.course.build import build, notebook_from, sources_in
+
+SOURCE = '''# %% [markdown]
+# # Tïtle
+
+# %%
+def double(x):
+    """Twice x."""
+    ### BEGIN SOLUTION
+    secret = 2
+    return secret * x
+    ### END SOLUTION
+
+# %%
+### BEGIN SOLUTION
+secret = 3
+answer = secret + 1
+### END SOLUTION
+'''
+
+
+@pytest.fixture
+def source(tmp_path):
+    (path := tmp_path / "lessons" / "one.py").parent.mkdir()
+    path.write_text(SOURCE, encoding="utf-8")
+    return path
+
+
+def run(notebook):
+    names = {}
+    exec("\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code"), names)
+    return names
+
+
+def test_answers_are_blanked_or_kept(source):
+    assert "secret" not in nbformat.writes(notebook_from(source))
+    blank, solved = run(notebook_from(source)), run(notebook_from(source, solutions=True))
+    assert (blank["answer"], solved["answer"], solved["double"](4)) == (..., 4, 8)
+    with pytest.raises(NotImplementedError):
+        blank["double"](4)
+
+
+def test_a_source_saved_on_windows_builds_to_the_same_bytes(source, tmp_path):
+    (plain,) = build(source, tmp_path / "a")
+    source.write_text(SOURCE, encoding="utf-8-sig", newline="\r\n")
+    assert build(source, tmp_path / "b")[0].read_bytes() == plain.read_bytes()
+    nbformat.validate(nbformat.read(plain, 4))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("    ### END SOLUTION\n", ""),
+        ("### BEGIN SOLUTION", "## begin solution"),
+        ("answer = ", ""),
+    ],
+)
+def test_a_slip_in_the_marks_never_leaks_an_answer(source, capsys, old, new):
+    source.write_text(SOURCE.replace(old, new), encoding="utf-8")
+    assert main(["build", str(source)]) == 2
+    assert "one.py, cell" in capsys.readouterr().err
+    assert not (source.parents[1] / "notebooks").exists()
+
+
+def test_an_edited_notebook_is_not_built_over(source):
+    (path,) = build(source)
+    assert build(source) == [path]
+    work = path.read_text("utf-8").replace("answer = ...", "answer = 7")
+    path.write_text(work, "utf-8")
+    with pytest.raises(ValueError, match="someone's work"):
+        build(source)
+    assert path.read_text("utf-8") == work
+
+
+def test_the_committed_notebooks_are_those_of_the_sources():
+    built = {path.stem: nbformat.read(path, 4).cells for path in catalog.NOTEBOOKS.glob("*.ipynb")}
+    fresh = {path.stem: notebook_from(path).cells for path in sources_in(catalog.SOURCES)}
+    stale = [name for name in built | fresh if built.get(name) != fresh.get(name)]
+    assert not stale, "run `coursekit build`"
+
+
+def test_a_site_is_not_built_over_other_files(source, capsys):
+    assert main(["site", "--out", str(source.parent)]) == 2
+    assert "not a site built here" in capsys.readouterr().err

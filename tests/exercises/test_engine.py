@@ -1,0 +1,125 @@
+"""Faults that any exercise can have, and the many ways to be right."""
+
+import linecache
+import textwrap
+
+import numpy as np
+import pytest
+
+from coursekit import check, hint
+from coursekit.exercises import AnswerKey, Exercise, assess, attempt
+
+
+def cell(source, **names):
+    """Run code as a notebook would, so that its lines can be quoted."""
+    source = textwrap.dedent(source)
+    file = f"<cell {hash(source)}>"
+    linecache.cache[file] = len(source), None, source.splitlines(keepends=True), file
+    names |= {"np": np, "__name__": "__main__"}
+    exec(compile(source, file, "exec"), names)
+    return names
+
+
+OUTER = Exercise(
+    id="test.outer",
+    title="With no known mistakes",
+    reference=lambda a, b: np.outer(a, b),
+    inputs=lambda rng: ((rng.normal(2, 1, n), rng.normal(2, 1, n + 1)) for n in (4, 2, 3)),
+    hints=(),
+    seconds=0.2,
+)
+
+
+def verdict(body):
+    answer = cell(f"def outer(a, b):\n    {body}", B=np.ones(3))["outer"]
+    key = AnswerKey.of(OUTER)
+    return assess(OUTER, key, attempt(answer, key.cases, {}, OUTER.seconds))
+
+
+@pytest.mark.parametrize(
+    ("body", "diagnosis", "words"),
+    [
+        ("np.outer(a, b)", "nothing-returned", "`return`"),
+        ("print(np.outer(a, b))", "nothing-returned", "Printing"),
+        ("return np.outer(a, b).ravel()", "wrong-shape", "only the shape"),
+        ("return np.outer(b, a)", "transposed", "changed places"),
+        ("return -np.outer(a, b)", "negated", "sign"),
+        ("return np.outer(a, b) / 2", "constant-factor", "1/2 times"),
+        ("return np.outer(a, b) / len(a)", "averaged", "mean"),
+        ("return np.outer(a, b).astype(int)", "truncated", "fractions"),
+        ("return np.outer(a, b) / 0", "not-finite", "divide by zero"),
+        ("a *= 2; return np.outer(a, b) / 2", "changed-argument", "`a` in place"),
+        ("return np.outer(a, B)", "global", "reads `B`"),
+        ("return a * b", "exception", "`return a * b`"),
+        ("raise SystemExit", "exception", "SystemExit"),
+        ("while True: a = a + 0 * b[0]", "timeout", "no end in sight"),
+    ],
+)
+def test_a_general_fault_is_named(body, diagnosis, words):
+    report = verdict(body)
+    assert (report.diagnosis, report.score) == (diagnosis, 0)
+    assert words in report.message
+
+
+def test_an_unknown_fault_shows_the_smallest_failing_input():
+    report = verdict("return np.add.outer(a, b)")
+    assert (report.status, report.diagnosis) == ("failed", None)
+    a, b = OUTER.cases(0)[1]
+    assert all(str(round(value, 4)) in report.detail for value in (a[0], a[0] * b[0], a[0] + b[0]))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return (X @ w - t) @ X",
+        "return list(np.einsum('n,nj->j', X.dot(w) - t, X))",
+        "return tuple(sum((x @ w - u) * x[j] for x, u in zip(X, t)) for j in range(len(w)))",
+        "X = X.astype('float32'); return X.T @ (X @ w.astype('float32') - t.astype('float32'))",
+        "print('<b>'); return X.T @ X @ w - X.T @ t",
+        "return sum((X[n] @ w - t[n]) * X[n] for n in reversed(range(len(t))))",
+    ],
+)
+def test_a_right_answer_passes_however_it_is_written(body):
+    assert check("descent.gradient", cell(f"def f(w, X, t):\n    {body}")["f"]).status == "passed"
+
+
+def test_a_known_mistake_is_seen_under_a_second_slip():
+    report = check("descent.gradient", lambda w, X, t: 3 * X.T @ (X @ w))
+    assert report.diagnosis == "no-targets" and "3 times" in report.message
+
+
+def test_a_wrong_earlier_answer_costs_only_its_own_points():
+    names = cell("""
+        def gradient(w, X, t):
+            return 0 * w
+        def descend(w, X, t, eta, steps):
+            return descend(w - eta * gradient(w, X, t), X, t, eta, steps - 1) if steps else w
+    """)
+    own = names["gradient"]
+    assert check("descent.descend", names["descend"]).status == "passed"
+    assert names["gradient"] is own
+
+
+def test_wrapping_the_kit_earns_nothing():
+    names = cell("from coursekit.models import linear\nf = lambda *a: linear.gradient(*a) + 0")
+    assert check("descent.gradient", names["f"]).diagnosis == "borrowed"
+
+
+def test_a_blank_is_not_attempted():
+    assert verdict("raise NotImplementedError").status == "not attempted"
+    assert check("descent.good_eta", ...).status == "not attempted"
+
+
+def test_the_students_text_stays_text():
+    html = verdict("raise ValueError('<script>')")._repr_html_()
+    assert "&lt;script&gt;" in html and "<script>" not in html
+
+
+def test_hints_come_one_more_at_a_time():
+    counts = [len(hint("descent.stability_limit").shown) for _ in range(4)]
+    assert counts == [1, 2, 3, 3]
+
+
+def test_a_mistyped_id_gets_the_right_ones():
+    with pytest.raises(ValueError, match="descent.gradient"):
+        check("decsent.gradient", None)

@@ -1,0 +1,53 @@
+"""Every link between the lessons and the docs leads somewhere."""
+
+import re
+from itertools import pairwise
+from urllib.parse import unquote
+
+import pytest
+
+from coursekit import catalog
+from coursekit.course.build import notebook_from
+
+ROOT = catalog.SOURCES.parent
+DOCS = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def prose_of(path):
+    if path.suffix == ".ipynb":
+        (source,) = catalog.SOURCES.glob(f"{path.stem}.*")
+        return "\n".join(c.source for c in notebook_from(source).cells if c.cell_type == "markdown")
+    return re.sub(r"(?s)```.*?```", "", path.read_text(encoding="utf-8"))
+
+
+def links_in(path):
+    text = re.sub(r"`[^`\n]*`|\$[^$\n]*\$", "", prose_of(path))
+    return [link for link in re.findall(r"\]\(([^)\s]+)\)", text) if "://" not in link]
+
+
+@pytest.mark.parametrize(
+    "page", DOCS + sorted(catalog.NOTEBOOKS.glob("*.ipynb")), ids=lambda p: p.name
+)
+def test_links_lead_somewhere(page):
+    for link in links_in(page):
+        file, _, anchor = unquote(link).partition("#")
+        target = (page.parent / file).resolve() if file else page
+        assert target.exists(), link
+        if page.suffix == ".ipynb":  # a student's folder holds the notebooks and nothing else
+            assert target.parent == catalog.NOTEBOOKS, link
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", prose_of(target))
+            slugs = {re.sub(r"[^\w -]", "", h).replace(" ", "-").lower() for h in headings}
+            assert anchor.lower() in slugs, link
+
+
+def test_each_lesson_links_to_the_next_and_the_maps_link_to_all():
+    for lesson, following in pairwise(catalog.LESSONS):
+        assert f"{following.name}.ipynb" in links_in(catalog.NOTEBOOKS / f"{lesson.name}.ipynb")
+    for page in (
+        catalog.NOTEBOOKS / "00_start_here.ipynb",
+        ROOT / "README.md",
+        ROOT / "docs/topics.md",
+    ):
+        linked = {link.rpartition("/")[2] for link in links_in(page)}
+        assert linked >= {f"{lesson.name}.ipynb" for lesson in catalog.LESSONS[1:]}, page
