@@ -1,0 +1,299 @@
+# %% [markdown]
+# # 7. Calibration
+#
+# A classifier says that a flower is virginica, or that a patient is ill. **At what odds would you bet on it?** A linear unit gives only a side of a line and a distance from it. A weather forecaster gives more: of all the days on which a good one says "70%", about 70% are wet. Such forecasts are **calibrated**. This lesson turns any classifier's scores into forecasts of that kind, without training it again.
+#
+# By the end you will be able to
+#
+# - turn scores into probabilities with two means and a variance,
+# - name the three assumptions behind that, and see when each one fails,
+# - test forecasts on held-out data, with a reliability diagram and the Brier score.
+#
+# It takes about an hour.
+
+# %%
+import numpy as np
+
+from coursekit import check, datasets, hint, labs
+from coursekit.models import calibration, linear
+from coursekit.models.activations import sigmoid
+
+# %% [markdown]
+# ## From a side to a score
+#
+# Fit a linear unit to the two overlapping irises by least squares, with targets −1 and +1 so that the boundary lies at zero. Call virginica the **positive** class, and versicolor the **negative**. A flower's **score** is its signed distance from the boundary:
+#
+# $$d = \frac{w_0 + w_1 x_1 + w_2 x_2}{\lVert \mathbf{w} \rVert}$$
+#
+# Here $\lVert \mathbf{w} \rVert = \sqrt{w_1^2 + w_2^2}$ leaves out the bias. Doubling all the weights gives the same line, and dividing by their length makes it give the same scores too.
+
+
+# %%
+def least_squares_scores(features, labels, rows):
+    """Every example's score, from a unit that is fitted on the given rows."""
+    X = linear.with_bias(features)
+    w = linear.least_squares(X[rows], 2 * labels[rows] - 1)
+    return X @ w / np.linalg.norm(w[1:])
+
+
+# %%
+iris = datasets.iris_pair()
+iris_scores = least_squares_scores(iris.X, iris.t, rows=np.arange(100))
+labs.score_bells(iris_scores, iris.t, iris.classes, "score d (cm)")
+
+# %% [markdown]
+# A score is not a probability: it is in centimetres. You could squash it into the range from 0 to 1 with the sigmoid $\sigma$ of lesson 6. But $\sigma(d)$ would change if you measured the petals in inches, and the odds on a flower should not. What a score is worth depends on how the scores of the two classes are spread.
+#
+# ## Two bells make a sigmoid
+#
+# Describe each class's scores by a bell, a normal density, as on the left above. The positives have the mean $\mu^+$ and the negatives $\mu^-$. Give both bells one width, the **pooled deviation** $s$. Its square, the pooled variance, is the mean squared distance of all $N$ scores from their *own class's* mean:
+#
+# $$s^2 = \frac1N \Big[ \sum_{\text{positives}} (d - \mu^+)^2 + \sum_{\text{negatives}} (d - \mu^-)^2 \Big]$$
+#
+# The height of a bell at $d$ is proportional to $e^{-(d - \mu)^2 / 2s^2}$. If the classes are equally common, Bayes' rule says that the odds on positive are the ratio of the two heights. Call the logarithm of those odds $\alpha$ (alpha). The terms in $d^2$ cancel, and leave a straight line:
+#
+# $$\alpha = \frac{(d - \mu^-)^2 - (d - \mu^+)^2}{2s^2} = \underbrace{\frac{\mu^+ - \mu^-}{s^2}}_{\text{slope}} \Big( d - \underbrace{\frac{\mu^+ + \mu^-}{2}}_{\text{midpoint}} \Big)$$
+#
+# The sigmoid turns log-odds into a probability, so $P(+) = \sigma(\alpha)$: the curve on the right above. This is **logistic calibration**. Midway between the means it says ½. It is steep when the bells are far apart and narrow.
+#
+# ### Exercise 1: calibrate
+#
+# Estimate $\mu^+$, $\mu^-$ and $s^2$ from the scores, and return $P(+)$ for each of them. Take the priors as equal, even if one class has more examples. You can call `sigmoid`.
+
+
+# %%
+def calibrate(scores, labels):
+    """P(+), shape (N,), for scores (N,) whose labels (N,) are 1 (positive) or 0 (negative)."""
+    ### BEGIN SOLUTION
+    mu_pos, mu_neg = scores[labels == 1].mean(), scores[labels == 0].mean()
+    s2 = np.mean((scores - np.where(labels == 1, mu_pos, mu_neg)) ** 2)
+    return sigmoid((mu_pos - mu_neg) / s2 * (scores - (mu_pos + mu_neg) / 2))
+    ### END SOLUTION
+
+
+# %%
+check("calibration.calibrate", calibrate)
+
+# %% [markdown]
+# The lab tints the plane by $\sigma(d)$ on the left, and by your `calibrate` in the middle. On the right, a thread joins each flower's two probabilities. The sliders spoil the classifier's line.
+#
+# **Predict**, and then try each one:
+#
+# 1. Slide the line by 0.5 cm, so that it gets many more flowers wrong. What happens to the calibrated probabilities?
+# 2. Turn it by 45°, so that it runs through the middle of both classes. Will calibration still make the forecasts bolder?
+# 3. Turn it by 180°, so that it has the classes the wrong way round.
+
+# %% tags=["main-lab"]
+labs.calibrated_plane(calibrate=calibrate)
+
+# %% [markdown]
+# <details><summary><b>What you saw</b></summary>
+#
+# With the line untouched, calibration **pushes the points away from the boundary**. The slope is nearly 10, so a flower 0.25 cm from the line goes from 56% to 92%. No flower changes sides.
+#
+# 1. Nothing happens. Every score moves by 0.5, the midpoint moves with them, and $\alpha$ stays as it was. The line gets 23 flowers wrong, and the calibrated forecast still gets 6.
+# 2. No. The two means now all but coincide, the slope is nearly 0, and every flower gets ½. Calibration is only as bold as the score deserves, and cannot mend a bad direction.
+# 3. The slope turns negative, and all is well again.
+#
+# </details>
+#
+# ## Any number can be a score
+#
+# Nothing in the formula asks where $d$ came from. A single feature will do. Here is the highest heart rate that each of 297 patients reached in an exercise test. The ill reach lower rates, so the curve falls. Features in beats a minute, years and millimetres can all be put on this one scale, and compared.
+
+# %%
+heart = datasets.heart()
+heart_rate = heart.select("max heart rate").X[:, 0]
+labs.score_bells(heart_rate, heart.t, heart.classes, "highest heart rate (beats a minute)")
+
+# %% [markdown]
+# ## Should you believe a forecast?
+#
+# One forecast of 70% cannot be checked, but many can. Sort the forecasts into ten bins: 0 to 0.1, 0.1 to 0.2, and so on. For each bin, plot the share of its examples that were positive against its mean forecast. This is a **reliability diagram**, and calibrated forecasts lie on its diagonal. (Ours leave out bins with fewer than ten examples.)
+#
+# The diagonal is not everything. Saying "50%" for every iris is perfectly calibrated, and useless. The **Brier score** rewards forecasts that are both calibrated and bold. For forecasts $p_n$ and labels $t_n$ of 0 or 1, it is
+#
+# $$B = \frac1N \sum_{n=1}^{N} (p_n - t_n)^2$$
+#
+# Lower is better: certain and right scores 0, and always saying ½ scores 0.25. Bluffing does not pay. If the true chance is $q$, your expected score is $q(1-q) + (p - q)^2$, which is least when you say $p = q$.
+#
+# ### Exercise 2: the Brier score
+
+
+# %%
+def brier(p, labels):
+    """One number, for forecasts p (N,) and labels (N,) of 0 or 1."""
+    ### BEGIN SOLUTION
+    return np.mean((p - labels) ** 2)
+    ### END SOLUTION
+
+
+# %%
+check("calibration.brier", brier)
+
+# %% [markdown]
+# ## Three assumptions
+#
+# The formula assumed that the classes are **equally common**, that their scores have **equal variance**, and that the scores are **normal**. The next lab simulates scores, so the true probabilities are known. Your `calibrate` learns from 2,000 of them, and is judged on 20,000 others. At first all three assumptions hold.
+#
+# **Predict**, and try each one with the other sliders put back. Leave *remedy* alone for now.
+#
+# 1. Make only 0.1 of the examples positive. Will the diagram lie above the diagonal, or below?
+# 2. Make the positives' bell 3 times as wide. Which class does a very *low* score now point to?
+# 3. Make 0.1 of the scores outliers, spread eight times as widely. Does the formula get bolder, or more timid?
+
+# %%
+labs.broken_assumptions(calibrate=calibrate)
+
+# %% [markdown]
+# <details><summary><b>What you saw</b></summary>
+#
+# 1. Below. Where the formula says 50%, only about one in ten is positive, because it does not know that positives are rare.
+# 2. To the positives: only the wide bell reaches that far. The terms in $d^2$ no longer cancel, so the true curve is a U, and no sigmoid can follow it.
+# 3. More timid. The bells look much as before, but the few far scores inflate $s^2$, which flattens the slope for everyone.
+#
+# </details>
+#
+# The first fault is easy to mend. Bayes' rule multiplies the odds by the **prior odds** $N^+/N^-$, the number of positives over the number of negatives. So add their logarithm:
+#
+# $$P(+) = \sigma\Big(\alpha + \ln \frac{N^+}{N^-}\Big)$$
+#
+# ### Exercise 3: new scores, unequal classes
+#
+# In use, you calibrate once and then meet examples that have no label. Learn the means, $s^2$ and the prior odds from `scores` and `labels`, and return $P(+)$ for `new_scores`.
+
+
+# %%
+def with_prior(new_scores, scores, labels):
+    """P(+), shape (K,), for new_scores (K,), learned from scores (N,) and 0/1 labels (N,)."""
+    ### BEGIN SOLUTION
+    pos, neg = scores[labels == 1], scores[labels == 0]
+    s2 = (len(pos) * pos.var() + len(neg) * neg.var()) / len(scores)
+    alpha = (pos.mean() - neg.mean()) / s2 * (new_scores - (pos.mean() + neg.mean()) / 2)
+    return sigmoid(alpha + np.log(len(pos) / len(neg)))
+    ### END SOLUTION
+
+
+# %%
+check("calibration.with_prior", with_prior)
+
+# %% [markdown]
+# ## Assuming less
+#
+# Two other methods do without the bells.
+#
+# - **Platt scaling** keeps the shape $\sigma(a\,d + b)$, but finds the slope $a$ and offset $b$ by maximum likelihood. It is lesson 6's logistic regression, with the score as its only feature.
+# - **Isotonic regression** assumes only that a higher score never means a lower probability. It fits the rising staircase of least squared error. With so much freedom, it needs more data.
+#
+# **Predict.** Go back to the lab, and try each *remedy* on each fault. Which remedies mend rare positives? Can any match the truth when the widths differ?
+#
+# <details><summary><b>What you saw</b></summary>
+#
+# All three mend rare positives. With outliers, Platt scaling helps and the staircase helps most. With a width of 3, the staircase comes close to the diagonal, yet its Brier score stays well above the truth's: it is calibrated, but it cannot turn up again on the left.
+#
+# </details>
+#
+# ## On real patients
+#
+# A classifier's scores look too good on the examples it was trained on, and the same goes for a calibration. So deal the examples into three parts: one to fit the unit, one to calibrate its scores, and one **held out** to judge the result.
+
+# %%
+methods = {
+    "equal priors": calibration.equal_priors,
+    "with prior": calibration.with_prior,
+    "Platt": calibration.platt,
+    "isotonic": calibration.isotonic,
+}
+
+
+def held_out_forecasts(data, seed):
+    fit, tune, test = np.array_split(np.random.default_rng(seed).permutation(len(data.t)), 3)
+    d = least_squares_scores(data.X, data.t, rows=fit)
+    forecasts = {name: method(d[test], d[tune], data.t[tune]) for name, method in methods.items()}
+    return forecasts, data.t[test]
+
+
+# %% [markdown]
+# First the stroke survey of lesson 6, in which fewer than 5% are positive.
+
+# %%
+stroke = datasets.nhanes()
+labs.reliability_diagrams(*held_out_forecasts(stroke, seed=0))
+
+# %% [markdown]
+# With equal priors, many people are given odds better than even, and few of them have had a stroke. The other three methods keep their forecasts low, and lie near the diagonal. One deal of the cards can mislead, so average the Brier score over twenty. The last row ignores the score, and always says the share of positives.
+
+# %%
+print(f"{'':14}{'heart':>8}{'stroke':>8}")
+deals = [[held_out_forecasts(data, seed) for seed in range(20)] for data in (heart, stroke)]
+for name in methods:
+    means = [np.mean([calibration.brier(p[name], t) for p, t in runs]) for runs in deals]
+    print(f"{name:14}{means[0]:8.3f}{means[1]:8.3f}")
+print(f"{'no score':14}{heart.t.var():8.3f}{stroke.t.var():8.3f}")
+
+# %% [markdown]
+# On the heart data the classes are nearly equal, and the plain formula is as good as any. The staircase, with only 99 patients to learn from, does slightly worse. On stroke, leaving out the prior is far worse than having no score at all, and even the best forecasts gain little over the last row. Calibration makes a weak score honest. It does not make it strong.
+#
+# ### Exercise 4: read the diagrams
+#
+# Forecasters A, B and C each have one of these faults. Give the three numbers in that order, as in `faults = [1, 1, 1]`.
+#
+# 1. Positives are rare, and the prior was left out.
+# 2. Positives are common, and the prior was left out.
+# 3. The slope of $\alpha$ is too steep.
+# 4. The slope of $\alpha$ is too shallow.
+
+# %%
+labs.three_forecasters()
+
+# %%
+### BEGIN SOLUTION
+faults = [4, 2, 3]
+### END SOLUTION
+
+# %%
+check("calibration.faults", faults)
+
+# %% [markdown]
+# ### Exercise 5: find the slip
+#
+# This version of the equal-priors formula has been multiplied out, and one sign is wrong. It passed its author's test, which used $\mu^+ = 2$ and $\mu^- = 0$. On the irises it gets 24 flowers wrong in place of 6.
+
+
+# %%
+def from_the_notes(d, mu_pos, mu_neg, s2):
+    slope = (mu_pos - mu_neg) / s2
+    offset = -(mu_pos - mu_neg) * (mu_pos - mu_neg) / (2 * s2)
+    return 1 / (1 + np.exp(-(slope * d + offset)))
+
+
+slipped = from_the_notes(iris_scores, *calibration.bells(iris_scores, iris.t))
+print(np.sum((slipped > 0.5) != iris.t), "flowers on the wrong side of ½")
+
+# %% [markdown]
+# Copy its three lines into `mended`, and change one sign. Why did the author's test not notice?
+
+
+# %%
+def mended(d, mu_pos, mu_neg, s2):
+    """P(+), shape (N,), for scores d (N,), given the two means and the pooled variance."""
+    ### BEGIN SOLUTION
+    slope = (mu_pos - mu_neg) / s2
+    offset = -(mu_pos - mu_neg) * (mu_pos + mu_neg) / (2 * s2)
+    return 1 / (1 + np.exp(-(slope * d + offset)))
+    ### END SOLUTION
+
+
+# %%
+check("calibration.mended", mended)
+
+# %% [markdown]
+# ## Recap
+#
+# - Two bells of one width turn a score into log-odds: a slope $(\mu^+ - \mu^-)/s^2$, times the distance from their midpoint. The sigmoid does the rest.
+# - That assumes normal scores, equal variances and equal priors. Add the log prior odds; when the shape is wrong, try Platt scaling or isotonic regression.
+# - Judge forecasts on held-out data. The reliability diagram shows how they are wrong, and the Brier score how much they are worth.
+#
+# **Further reading.** Flach, *Machine Learning: The Art and Science of Algorithms that Make Sense of Data* (2012), section 7.4, derives logistic calibration. Guo, Pleiss, Sun and Weinberger, *On Calibration of Modern Neural Networks* (2017), find deep networks overconfident, and mend them by fitting a slope.
+#
+# **Next:** [8. Backpropagation](08_backpropagation.ipynb), where sigmoid units learn in layers.
