@@ -1,6 +1,7 @@
 """ALVINN: 960 pixels in, four hidden units, and the steering as a hill over 30 outputs."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -13,9 +14,9 @@ DIRECTIONS = np.linspace(-1, 1, OUTPUTS)  # the steering that each output stands
 WINDOW = 4  # outputs on either side of the highest that count as its hill
 
 
-def encode(steering: float | Array) -> Array:
-    """t_i = exp(−(i − p)² / 10), where p = 14.5 (1 + steering). Many values give a row each."""
-    peak = (OUTPUTS - 1) / 2 * (1 + np.asarray(steering)[..., None])
+def encode(u: float | Array) -> Array:
+    """t_i = exp(−(i − p)² / 10), where p = 14.5 (1 + u). Many steerings u give a row each."""
+    peak = (OUTPUTS - 1) / 2 * (1 + np.asarray(u)[..., None])
     return np.exp(-((np.arange(OUTPUTS) - peak) ** 2) / 10)
 
 
@@ -26,21 +27,33 @@ def decode(y: Array) -> float:
     return float(y[hill] @ DIRECTIONS[hill] / y[hill].sum())
 
 
-def train(
-    images: Array, steering: Array, rng: np.random.Generator, epochs: int = 20, hidden: int = 4
+def training(
+    images: Array, targets: Array, rng: np.random.Generator, epochs: int = 20, hidden: int = 4
 ) -> Iterator[Network]:
-    """Learn to imitate `steering`, and yield the network after each epoch.
+    """Backpropagate towards one hill an image; yield the network at first and after each epoch.
 
     What all views share would saturate the hidden units, so training sees each image minus
     the mean image. The mean is then folded into the biases: the result takes plain pixels.
     """
-    X = images.reshape(len(images), -1)
+    X, T = np.reshape(images, (len(images), -1)), np.asarray(targets)
+    if T.shape != (len(X), OUTPUTS):
+        raise ValueError(
+            f"{len(X)} images need targets of shape {(len(X), OUTPUTS)}, one encoded hill a row, "
+            f"but the targets have shape {T.shape}."
+        )
     mean = X.mean(axis=0)
     start = backprop.random_network((X.shape[1], hidden, OUTPUTS), rng)
-    for W, W_out in backprop.train(
-        start, X - mean, encode(steering), 0.03, epochs, rng, batch_size=10, momentum=0.8
-    ):
+    later = backprop.train(start, X - mean, T, 0.03, epochs, rng, batch_size=10, momentum=0.8)
+    for W, W_out in chain([start], later):
         yield [np.column_stack([W[:, 0] - W[:, 1:] @ mean, W[:, 1:]]), W_out]
+
+
+def train(
+    images: Array, targets: Array, rng: np.random.Generator, epochs: int = 20, hidden: int = 4
+) -> Network:
+    """The network at the end of `training`."""
+    *_, network = training(images, targets, rng, epochs, hidden)
+    return network
 
 
 def driver(network: Network, decode: Callable[[Array], float] = decode) -> Callable[[Array], float]:

@@ -23,6 +23,7 @@ FRAME_TIME = 0.1  # seconds from one camera image to the next
 WHEEL_LAG = 0.3  # seconds that the wheels take to do 63% of a new command
 BENDS = 2.0  # the sharpest curvature of an ordinary road, in radians per 100 m
 SPEED = 70.0  # km/h, unless told otherwise
+GUSTS = 0.6  # how fast a usual side wind pushes the car, in m/s
 NOISE = 0.03  # the camera's usual noise, where black is 0 and white is 1
 
 _SIGHT = 70  # metres of road that the camera can see
@@ -147,23 +148,30 @@ def advance(road: Road, car: Car, steering: float, speed: float, gust: float = 0
     return Car(car.along + progress, offset, angle, wheels)
 
 
+def wind(rng: np.random.Generator, gusts: float = GUSTS) -> Iterator[float]:
+    """The sideways drift in each frame, in m/s: of deviation `gusts`, and new about each second."""
+    gust = 0.0
+    while True:
+        gust = 0.9 * gust + math.sqrt(1 - 0.9**2) * gusts * rng.standard_normal()
+        yield gust
+
+
 def drive(
     road: Road,
     driver: Callable[[Array], float] | None,
     rng: np.random.Generator,
     speed: float = SPEED,
     noise: float = NOISE,
-    gusts: float = 0.0,
+    gusts: float = GUSTS,
 ) -> Iterator[Frame]:
     """Look, steer, move, until the car finishes or leaves the road.
 
-    `driver` turns an image into steering; None lets the teacher drive. The side wind changes
-    about once a second, and `gusts` is its standard deviation in m/s.
+    `driver` turns an image into steering; None lets the teacher drive.
     """
     if speed <= 0:
         raise ValueError(f"The speed must be above 0 km/h, not {speed}.")
-    car, gust = Car(), 0.0
-    while True:
+    car = Car()
+    for gust in wind(rng, gusts):
         image = camera(road, car, rng, noise)
         steering = teacher(road, car) if driver is None else float(driver(image))
         if not math.isfinite(steering):
@@ -171,7 +179,6 @@ def drive(
         yield Frame(car, image, steering)
         if not car.on_road or car.along >= road.length:
             return
-        gust = 0.9 * gust + math.sqrt(1 - 0.9**2) * gusts * rng.standard_normal()
         car = advance(road, car, steering, speed, gust)
 
 
@@ -186,20 +193,30 @@ def distance(
     )
 
 
-def examples(
+def views(
     rng: np.random.Generator, count: int, shift: float = 0.0, turn: float = 0.0
 ) -> tuple[Array, Array]:
-    """Images and the right steering for each, one for each frame of a drive by the teacher.
+    """An image for each frame of a drive by the teacher, and a row (d, shift, turn) for each.
 
     For each image the camera is moved by up to ±`shift` metres and ±`turn` radians.
     """
+    if abs(turn) > math.pi / 2:
+        raise ValueError(f"turn is in radians, and {turn} faces backwards. 0.1 is about 6°.")
     road = random_road(rng, length=2 * count + 20)
-    car, images, steering = Car(), [], []
+    car, images, places = Car(), [], []
     for _ in range(count):
         moved, turned = rng.uniform(-1, 1, 2) * (shift, turn)
         d = aim(road, car)
         view = car._replace(offset=car.offset + moved, angle=car.angle + turned)
         images.append(camera(road, view, rng))
-        steering.append(corrected_steering(d, moved, turned))
+        places.append((d, moved, turned))
         car = advance(road, car, corrected_steering(d, 0.0, 0.0), SPEED)
-    return np.array(images), np.array(steering)
+    return np.array(images), np.array(places)
+
+
+def examples(
+    rng: np.random.Generator, count: int, shift: float = 0.0, turn: float = 0.0
+) -> tuple[Array, Array]:
+    """The images of `views`, and the right steering for each."""
+    images, places = views(rng, count, shift, turn)
+    return images, np.array([corrected_steering(*place) for place in places])

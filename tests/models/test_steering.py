@@ -30,6 +30,11 @@ def test_the_trained_network_takes_plain_pixels_however_bright():
     rng = np.random.default_rng(0)
     wanted = rng.uniform(-0.5, 0.5, 300)
     images = 5 + 3 * steering.encode(wanted).reshape(-1, 5, 6)
-    *_, network = steering.train(images, wanted, rng, epochs=40)
+    network = steering.train(images, steering.encode(wanted), rng, epochs=40)
     assert [W.shape for W in network] == [(4, 31), (30, 5)]
     assert np.abs(list(map(steering.driver(network), images)) - wanted).mean() < 0.04
+
+
+def test_targets_that_are_not_hills_are_refused():
+    with pytest.raises(ValueError, match=r"one encoded hill a row.*\(3,\)"):
+        steering.train(np.zeros((3, 5, 6)), [0.1, 0.2, 0.3], np.random.default_rng(0))

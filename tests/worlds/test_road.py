@@ -1,3 +1,5 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 from numpy.random import default_rng
@@ -57,7 +59,7 @@ def test_corrected_steering_follows_a_circle_through_the_aim_point():
 
 
 def test_the_teacher_stays_within_a_hand_of_the_centre():
-    frames = list(road.drive(WINDING, None, default_rng(0)))
+    frames = list(road.drive(WINDING, None, default_rng(0), gusts=0))
     assert frames[-1].car.along >= WINDING.length
     assert max(abs(frame.car.offset) for frame in frames) < 0.2
 
@@ -85,3 +87,12 @@ def test_examples_steer_towards_the_road_they_show():
     images, steering = road.examples(default_rng(0), 100, shift=1.25, turn=0.1)
     middles = [asphalt(image[12]).mean() for image in images]
     assert np.corrcoef(middles, steering)[0, 1] > 0.95
+
+
+def test_the_wind_is_as_strong_as_it_is_told():
+    assert np.std(list(islice(road.wind(default_rng(0), 2), 20_000))) == pytest.approx(2, rel=0.05)
+
+
+def test_a_turn_in_degrees_is_refused():
+    with pytest.raises(ValueError, match="radians"):
+        road.views(default_rng(0), 10, turn=6)
