@@ -1,0 +1,136 @@
+"""The figures of 15_training_at_scale about real workers, and the cost model's lab."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from coursekit.arrays import Array
+from coursekit.labs.controls import Notches, Slider
+from coursekit.labs.engine import Lab, lab
+from coursekit.labs.stage import Draw
+from coursekit.models import cost_model
+from coursekit.models.downpour import Run
+from coursekit.plots.picture import picture
+from coursekit.plots.style import BLUE, GREY, INK, RED, WIDTH, legend_below
+
+_REPLICAS = np.arange(1, 513)
+
+
+@picture
+def downpour_plan(figure: Figure) -> str:
+    """Who talks to whom."""
+    figure.set_size_inches(7.6, 2.7)
+    axes = figure.subplots()
+    axes.set(xlim=(-1.3, 3.5), ylim=(-0.3, 1.3))
+    axes.set_axis_off()
+    shards, replicas = [0.45, 1.55], [0, 1, 2]
+    box = {"boxstyle": "round,pad=0.5", "edgecolor": GREY}
+    for x, half in zip(shards, ["first", "second"], strict=True):
+        label = f"shard: {half} half\nof the weights"
+        axes.text(x, 1, label, ha="center", va="center", bbox=box | {"facecolor": "#d6e8f3"})
+    for x in replicas:
+        label = f"replica {x}\n⅓ of the data"
+        axes.text(x, 0, label, ha="center", va="center", bbox=box | {"facecolor": "#fbeed0"})
+        for shard in shards:
+            ends = (x + 0.15 * (shard - 1), 0.21), (shard + 0.2 * (x - 1), 0.79)
+            axes.annotate("", *ends, arrowprops={"arrowstyle": "<|-|>", "color": INK})
+    axes.text(-1.3, 1, "parameter server", va="center", weight="bold")
+    axes.text(-1.3, 0, "whole copies\nof the network", va="center", weight="bold")
+    axes.text(2.3, 0.5, "↓ fetch: weights\n↑ push: gradients", va="center")
+    return (
+        "Three replicas, each with a third of the data, are each linked to both shards of a "
+        "parameter server. They fetch weights and push gradients, and never talk to each other."
+    )
+
+
+@picture
+def downpour_record(figure: Figure, run: Run, X: Array, labels: Array) -> str:
+    """What one run did: who pushed when, how stale the pushes were, and what was learned."""
+    figure.set_size_inches(WIDTH, 2.9)
+    turns, ages, learning = figure.subplots(1, 3, width_ratios=[4, 2.5, 3])
+    turns.plot(run.seconds, run.pushed_by, "|", color=BLUE, markersize=14, markeredgewidth=0.8)
+    for replica in run.lost:
+        last = run.seconds[run.pushed_by == replica].max(initial=0)
+        turns.plot(last, replica, "X", color=RED, markersize=9)
+        turns.annotate("lost", (last, replica), (9, -3), textcoords="offset points")
+    turns.set(yticks=range(run.replicas), ylim=(run.replicas - 0.5, -0.5), title="Pushes")
+    turns.set(xlabel="seconds", ylabel="replica")
+    ages.bar(*np.unique(run.staleness, return_counts=True), color=BLUE)
+    ages.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    ages.set(xlabel="staleness τ", ylabel="pushes", title="Measured staleness")
+    accuracy = [100 * (1 - net.error_rate(X, labels)) for net in run.networks.values()]
+    learning.plot(list(run.networks), accuracy, ".-", color=BLUE)
+    learning.set(ylim=(min(88, accuracy[-1] - 5), 100), xlabel="updates", title="Learning")
+    learning.set_ylabel("test digits right (%)")
+    lost = "".join(f" Replica {number} is lost, and the others go on." for number in run.lost)
+    return (
+        f"The pushes of {run.replicas} replicas over time.{lost} The mean staleness is "
+        f"{run.staleness.mean():.1f}, and the accuracy ends at {accuracy[-1]:.1f}%."
+    )
+
+
+@lab
+def scaling_model(runs: Sequence[Run], arrivals: Sequence[cost_model.Arrival]) -> Lab:
+    """The measured times, the model fitted to them, and the same model with other figures."""
+    fitted, measured_shards = cost_model.fit(runs, arrivals), runs[0].shards
+    as_fitted = fitted.seconds(_REPLICAS, measured_shards)
+    points = np.array([(r.replicas, a.seconds) for r, a in zip(runs, arrivals, strict=True)])
+
+    def compute(penalty: float, shards: int, work: int) -> tuple[Array, float]:
+        seconds = replace(fitted, penalty=penalty).seconds(_REPLICAS, shards, work)
+        # process_time ticks coarsely on some systems, so a short run may measure no serving.
+        full = (work * fitted.computing + fitted.waiting) * shards / max(fitted.serving, 1e-9)
+        return seconds[0] / seconds, full
+
+    def stage(figure: Figure) -> Draw:
+        figure.set_size_inches(WIDTH, 3.6)
+        times, gains = figure.subplots(1, 2)
+        times.plot(_REPLICAS, as_fitted, "--", color=BLUE, label="model, as fitted")
+        times.plot(*points.T, "o", color=INK, label="measured here")
+        times.set(ylabel="seconds to the target", title="This network")
+        gains.plot(_REPLICAS, _REPLICAS, ":", color=GREY, label="perfect sharing")
+        gains.plot(_REPLICAS, as_fitted[0] / as_fitted, "--", color=BLUE)
+        gains.plot([], [], color=RED, label="model, with your settings")
+        gains.set(ylabel="times as fast as one replica", title="What if? (model only)")
+        for axes in (times, gains):
+            _use_log_axes(axes)
+        low, high = times.get_ylim()
+        times.set_ylim(low / 3, high * 3)
+        gains.set_ylim(0.05, 600)
+        legend_below(figure)
+
+        def draw(result: tuple[Array, float]) -> None:
+            gains.plot(_REPLICAS, result[0], color=RED)
+            gains.plot(
+                _REPLICAS[result[0].argmax()], result[0].max(), "*", color=RED, markersize=11
+            )
+
+        return draw
+
+    def describe(result: tuple[Array, float]) -> str:
+        gain, full = result
+        return (
+            f"With your settings, the model's server is full at {full:,.0f} replicas, and training "
+            f"is at best {gain.max():.1f} times as fast as with one. "
+            f"The fitted penalty is {fitted.penalty:.2f}."
+        )
+
+    controls = [
+        Slider("penalty", "penalty a", min(round(fitted.penalty, 2), 1.0), 0.0, 1.0, step=0.01),
+        Notches("shards", "shards", 2, (1, 2, 4, 8, 16, 32, 64)),
+        Notches("work", "computing ×", 1, (1, 3, 10, 30, 100)),
+    ]
+    shows = "Time to a fixed accuracy against replicas, measured and modelled, and the speed-up."
+    return Lab(shows, controls, compute, stage, describe)
+
+
+def _use_log_axes(axes: Axes) -> None:
+    axes.set(xscale="log", yscale="log", xlim=(0.85, 560), xlabel="replicas")
+    axes.set_xticks([1, 2, 4, 8, 32, 128, 512])
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter("{x:g}")
+    axes.minorticks_off()
