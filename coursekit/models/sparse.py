@@ -28,6 +28,11 @@ def matching_pursuit(v: Array, D: Array, steps: int) -> Array:
     return b
 
 
+def share_missed(V: Array, rebuilt: Array) -> float:
+    """Σ ‖v − rebuilt‖² / Σ ‖v‖²: 0 for a perfect copy, and 1 for a blank one."""
+    return float(np.sum((V - rebuilt) ** 2) / np.sum(V**2))
+
+
 def objective(B: Array, V: Array, D: Array, lam: float) -> Array:
     """E = ½ ‖v − bD‖² + λ Σ |bᵢ|, for each signal."""
     return 0.5 * np.sum((V - B @ D) ** 2, axis=-1) + lam * np.sum(np.abs(B), axis=-1)
@@ -47,15 +52,6 @@ def safe_step(D: Array) -> float:
 def ista_step(B: Array, V: Array, D: Array, lam: float, eta: float) -> Array:
     """b ← soft_threshold(b + η (v − bD) Dᵀ, ηλ)."""
     return soft_threshold(B + eta * (V - B @ D) @ D.T, eta * lam)
-
-
-def ista(V: Array, D: Array, lam: float) -> Iterator[Array]:
-    """The codes after each ISTA step from zero, without end."""
-    eta = safe_step(D)
-    B = np.zeros_like(V @ D.T)
-    while True:
-        B = ista_step(B, V, D, lam, eta)
-        yield B
 
 
 def fista(V: Array, D: Array, lam: float) -> Iterator[Array]:

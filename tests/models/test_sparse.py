@@ -13,6 +13,13 @@ def problem(seed, atoms=12, size=8, signals=5):
     return rng.normal(size=(signals, size)), sparse.unit_rows(rng.normal(size=(atoms, size)))
 
 
+def ista(V, D, lam):
+    B, eta = np.zeros((len(V), len(D))), sparse.safe_step(D)
+    while True:
+        B = sparse.ista_step(B, V, D, lam, eta)
+        yield B
+
+
 def test_soft_threshold_shrinks_both_signs_and_zeroes_the_middle():
     z = np.array([-3, -1, -0.5, 0, 0.5, 1, 2.5])
     assert sparse.soft_threshold(z, 1).tolist() == [-2, 0, 0, 0, 0, 0, 1.5]
@@ -23,7 +30,7 @@ def test_unit_rows_leaves_a_zero_row_alone():
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("solver", [sparse.ista, sparse.fista])
+@pytest.mark.parametrize("solver", [ista, sparse.fista])
 def test_codes_agree_with_scikit_learns_lasso(solver, seed):
     V, D = problem(seed)
     codes = next(islice(solver(V, D, 0.3), 4000, None))
@@ -33,7 +40,7 @@ def test_codes_agree_with_scikit_learns_lasso(solver, seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_ista_never_raises_the_objective(seed):
     V, D = problem(seed)
-    errors = [sparse.objective(B, V, D, 0.3) for B in islice(sparse.ista(V, D, 0.3), 50)]
+    errors = [sparse.objective(B, V, D, 0.3) for B in islice(ista(V, D, 0.3), 50)]
     assert np.all(np.diff(errors, axis=0) <= 1e-12)
 
 
