@@ -18,5 +18,5 @@ def prose(text: str) -> str:
 
 def notice(html: str, tone: str) -> str:
     """A box with a coloured edge. MathJax leaves it alone, so a `$` in it stays a `$`."""
-    style = f"border-left:4px solid {_TONES[tone]};padding:4px 10px;line-height:1.5;max-width:60em"
+    style = f"border-left:4px solid {_TONES[tone]};padding:4px 10px;line-height:1.5;max-width:68em"
     return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{html}</div>'

@@ -157,7 +157,7 @@ def _set_up_ruler(axes: Axes, petals: _Petals) -> None:
     axes.axvspan(_ETA.low, petals.edge, color=GREEN, alpha=0.18, linewidth=0)
     axes.axvspan(petals.edge, _ETA.high, color=RED, alpha=0.18, linewidth=0, hatch="//")
     axes.axvline(petals.edge, color=INK)
-    axes.text(petals.edge, 1.2, f"the edge, {petals.edge:.3g}", ha="center", fontsize=9)
+    axes.text(1.04 * petals.edge, 1.2, f"the edge, {petals.edge:.3g} ↓", ha="right", fontsize=9)
     axes.text(_ETA.low, 1.2, "converges", fontsize=9)
     axes.text(_ETA.high, 1.2, "diverges", ha="right", fontsize=9)
 
