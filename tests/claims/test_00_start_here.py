@@ -1,0 +1,40 @@
+"""What 00_start_here says."""
+
+import numpy as np
+import pytest
+
+from coursekit import catalog, check, labs
+
+TEXT = (catalog.SOURCES / "00_start_here.py").read_text(encoding="utf-8")
+
+
+def test_the_map_links_to_every_other_notebook():
+    for number, lesson in enumerate(catalog.LESSONS[1:], 1):
+        assert f"[{number}. {lesson.title}]({lesson.name}.ipynb)" in TEXT
+    assert all(f"({page}.ipynb)" in TEXT for page in ("playground", "glossary", "notation"))
+
+
+def test_the_mistake_made_on_purpose_is_named():
+    assert check("start.weighted_sum", lambda w, x: w * x).diagnosis == "not-added"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [lambda w, x: w @ x, lambda w, x: sum(a * b for a, b in zip(w, x, strict=True))],
+)
+def test_a_loop_or_one_line_passes(answer):
+    assert answer(np.array([2, -1]), np.array([3, 4])) == 2
+    assert check("start.weighted_sum", answer).status == "passed"
+
+
+def test_only_the_weights_named_steer_as_wanted():
+    lab, right = labs.steering_unit(), {"left": -1.0, "middle": 0.0, "right": 1.0}
+    assert "as wanted" in lab.frame(**right).readout
+    for name, weight in right.items():
+        assert "by 0.10" in lab.frame(**right | {name: weight + 0.1}).readout
+
+
+@pytest.mark.slow
+def test_the_car_in_the_preview_stays_on_the_road():
+    frames = labs.drive_preview().result(frame=200).frames
+    assert len(frames) == 201 and max(abs(frame.car.offset) for frame in frames) < 1.2
