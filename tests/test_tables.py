@@ -146,7 +146,7 @@ def test_bad_arguments_get_their_cause(data, label, message):
     ("limit", "value", "unit"), [("BYTES", 50, "MB"), ("ROWS", 3, "rows"), ("CELLS", 11, "cells")]
 )
 def test_a_file_past_a_limit_is_refused(save, monkeypatch, limit, value, unit):
-    monkeypatch.setattr(tables, f"MAX_{limit}", value)
+    monkeypatch.setattr(tables.checks, f"MAX_{limit}", value)
     with pytest.raises(TableError, match=f"over the limit of .* {unit}"):
         tables.read(save(CLEAN))
 
