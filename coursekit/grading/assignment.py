@@ -1,6 +1,6 @@
 """What to grade against: the course or a pack, a seed for the inputs, and limits."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from coursekit import catalog
 from coursekit.catalog import Lesson
-from coursekit.exercises import Exercise, exercises_of
+from coursekit.exercises import Exercise, exercises_of, packs
 from coursekit.grading.limits import Limits
 
 
@@ -21,8 +21,6 @@ class Pack:
 
     @classmethod
     def load(cls, folder: Path) -> "Pack":
-        from coursekit.exercises import packs
-
         return cls(folder.resolve(), packs.load(folder))
 
 
@@ -47,6 +45,11 @@ class Assignment:
             for lesson in catalog.LESSONS
             if find_spec(f"coursekit.exercises.{lesson.prefix}")
         }
+
+    def candidates(self, exercise_ids: Collection[str]) -> list[str]:
+        """The lessons that may hold these exercises, told without loading any."""
+        prefixes = {exercise_id.partition(".")[0] for exercise_id in exercise_ids}
+        return [name for name, one in self.lessons.items() if self.pack or one.prefix in prefixes]
 
     def exercises(self, name: str) -> Sequence[Exercise]:
         """The course's are imported only now, since some bring heavy libraries with them."""

@@ -36,16 +36,22 @@ class Marker:
         except Unreadable as error:
             return Marks(problem=str(error))
         slicers = cache(partial(Slicer, code, names))
-        marks = []
-        for exercise in exercises:
-            try:
-                mark = self._mark(exercise, code, slicers)
-            except Exception as error:
-                mark = Mark.not_graded(exercise, fault_message(error))
-            if mark.score == 0 and _saved_as_passed(exercise, cells):
-                flag = "The check's saved output shows a pass, but the saved code does not pass."
-                mark = replace(mark, flags=(*mark.flags, flag))
-            marks.append(mark)
+        marks, lent = [], set[str]()
+        try:
+            for exercise in exercises:
+                if exercise.name in lent:  # that process has been shown the right answer
+                    self._runner().release()
+                lent |= exercise.stand_ins.keys()
+                try:
+                    mark = self._mark(exercise, code, slicers)
+                except Exception as error:
+                    mark = Mark.not_graded(exercise, fault_message(error))
+                if mark.score == 0 and _saved_as_passed(exercise, cells):
+                    flag = "The check's saved output shows a pass, but the saved code fails."
+                    mark = replace(mark, flags=(*mark.flags, flag))
+                marks.append(mark)
+        finally:
+            self._runner().release()  # the next notebook gets a process of its own
         flags = [f"Graded as {lesson}, but it also looks like {other}." for other in others]
         return Marks(lesson, tuple(marks), flags=tuple(flags))
 
@@ -93,13 +99,25 @@ class Marker:
             memory_bytes=allowed.memory_bytes,
             reply_bytes=allowed.reply_bytes,
         )
-        outcome = self._run(job)
-        if outcome.ended == "crash":  # It is the student's only if it happens again.
-            outcome = self._run(job)
-        attempt = outcome.reply and outcome.reply.attempt
-        return mark_of(exercise, job, outcome, assess(exercise, key, attempt) if attempt else None)
+        mark, outcome = self._judge(exercise, job)
+        # What went wrong in a used process may be an earlier answer's doing, and a crash the
+        # machine's. Either counts only if it happens again, in a new process.
+        settled = mark.status == "passed" or any(m.id == mark.diagnosis for m in exercise.mistakes)
+        if not settled and (outcome.shared or outcome.ended == "crash"):
+            self._runner().release()
+            mark, _ = self._judge(exercise, job)
+        return mark
 
-    def _run(self, job: Job) -> Outcome:
+    def _judge(self, exercise: Exercise, job: Job) -> tuple[Mark, Outcome]:
+        runner = self._runner()
+        if self._cancelled:
+            raise GraderFault("grading was stopped")
+        outcome = runner.run(job)
+        attempt = outcome.reply and outcome.reply.attempt
+        report = assess(exercise, self._key(exercise), attempt) if attempt else None
+        return mark_of(exercise, job, outcome, report), outcome
+
+    def _runner(self) -> runners.ForkRunner | runners.FreshRunner:
         thread, assignment = threading.get_ident(), self.assignment
         if thread not in self._runners:
             self._runners[thread] = (
@@ -107,9 +125,7 @@ class Marker:
                 if runners.CAN_FORK
                 else runners.FreshRunner()
             )
-        if self._cancelled:
-            raise GraderFault("grading was stopped")
-        return self._runners[thread].run(job)
+        return self._runners[thread]
 
 
 def _lent(exercise: Exercise) -> set[str]:

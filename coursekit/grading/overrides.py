@@ -71,17 +71,18 @@ def apply(overrides: Sequence[Override], grades: Grades, assignment: Assignment)
 
 def _target(name: str, assignment: Assignment, place: str) -> tuple[str, str | None, float]:
     """The lesson, the exercise if one is named, and the most that it can score."""
-    for lesson in assignment.lessons.values():
-        if fold(name) == fold(lesson.name):
-            return lesson.name, None, sum(e.points for e in assignment.exercises(lesson.name))
-        if fold(name).partition(".")[0] == fold(lesson.prefix):
-            exercises = assignment.exercises(lesson.name)
-            for exercise in exercises:
-                if fold(name) == fold(exercise.id):
-                    return lesson.name, exercise.id, exercise.points
-            ids = ", ".join(exercise.id for exercise in exercises)
-            raise TableError(f"{place}: {lesson.name} has no exercise {name!r}, only {ids}.")
-    raise TableError(f"{place}: {name!r} is neither an exercise's id nor a lesson's name.")
+    for lesson in assignment.lessons:
+        if fold(name) == fold(lesson):
+            return lesson, None, sum(exercise.points for exercise in assignment.exercises(lesson))
+    known = {
+        fold(exercise.id): (lesson, exercise.id, exercise.points)
+        for lesson in assignment.candidates([fold(name)])
+        for exercise in assignment.exercises(lesson)
+    }
+    if fold(name) not in known:
+        choice = f" Did you mean one of {', '.join(known)}?" if known else ""
+        raise TableError(f"{place}: {name!r} is no exercise's id and no lesson's name.{choice}")
+    return known[fold(name)]
 
 
 def _named(override: Override, known: dict[str, dict[str, Student]]) -> Student:

@@ -91,7 +91,10 @@ class Roster:
         for result in results:
             student = result.student
             if person := found.get(student.key):
-                named = replace(student, name=person.student.name) if student.id else person.student
+                listed = person.student
+                if listed.name == listed.id:  # the roster has no names
+                    listed = replace(listed, name=student.name)
+                named = replace(student, name=listed.name) if student.id else listed
                 checked.append(replace(result, student=named))
             else:
                 checked.append(replace(result, flags=(*result.flags, stranger)))

@@ -17,7 +17,7 @@ def mark_of(exercise: Exercise, job: Job, outcome: Outcome, report: Report | Non
     if outcome.reply is None:
         mark = _zero(exercise, "error", *_stopped(job, outcome.ended))
         return _doubt_timeout(mark, job, outcome)
-    setup, attempt = outcome.reply.setup, outcome.reply.attempt
+    setup = outcome.reply.setup
     if report is None:
         cause = next((failure for failure in setup if failure.hung), setup[0])
         if cause.kind == "NotImplementedError":
@@ -33,8 +33,7 @@ def mark_of(exercise: Exercise, job: Job, outcome: Outcome, report: Report | Non
             return mark
         if setup:
             mark = replace(mark, notes=(_safe(f"Before the answer ran: {setup[0].explain()}"),))
-    raised = [call.failure for call in attempt.calls if call.failure] if attempt else []
-    return _doubt_surroundings(exercise, _doubt_timeout(mark, job, outcome), [*setup, *raised])
+    return _doubt_surroundings(exercise, _doubt_timeout(mark, job, outcome), outcome.reply.failures)
 
 
 def missing_answer(exercise: Exercise, code: Sequence[Placed]) -> Mark:
@@ -72,9 +71,8 @@ def _stopped(job: Job, ended: str) -> tuple[str, str]:
 
 
 def _doubt_timeout(mark: Mark, job: Job, outcome: Outcome) -> Mark:
-    if mark.diagnosis != "timeout" or outcome.cpu_seconds > 0.8 * min(
-        job.seconds, job.setup_seconds
-    ):
+    least = min(job.seconds, job.setup_seconds)
+    if mark.diagnosis != "timeout" or outcome.cpu_seconds > 0.8 * least:
         return mark
     flag = "It ran out of time with little use of the processor: it waits, or the machine was busy."
     return replace(mark, flags=(flag,), retry=True)

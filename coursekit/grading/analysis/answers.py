@@ -45,9 +45,7 @@ def lessons_in(cells: Sequence[Cell], assignment: Assignment) -> list[str]:
     signatures = {(name, *re.split(r"\s*,\s*", listed.strip())) for name, listed in heads}
     evidence = {}
     # Only a notebook that has lost all its checks makes every lesson's exercises load.
-    prefixes = {exercise_id.partition(".")[0] for exercise_id in checked}
-    likely = [name for name, lesson in assignment.lessons.items() if lesson.prefix in prefixes]
-    for lesson in likely or assignment.lessons:
+    for lesson in assignment.candidates(checked) or assignment.lessons:
         exercises = assignment.exercises(lesson)
         checks = sum(exercise.id in checked for exercise in exercises)
         alike = sum(_signature(exercise) in signatures for exercise in exercises)

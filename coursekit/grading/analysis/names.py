@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
@@ -16,6 +17,7 @@ class Names:
     replaces: frozenset[str] = frozenset()  # on every path, so that the old value is gone
 
 
+@lru_cache(maxsize=4096)
 def names_of(node: ast.AST) -> Names:
     scope = _Scope()
     scope.visit(node)
@@ -37,6 +39,7 @@ def local_names(function: Function) -> set[str]:
     return _inside(function)[1]
 
 
+@lru_cache(maxsize=1024)
 def _inside(function: Function) -> tuple["_Scope", set[str]]:
     scope = _Scope()
     scope.visit_all(body_of(function))

@@ -1,4 +1,4 @@
-"""One job, in a process of its own: run the notebook's statements, then try the answer."""
+"""In the student's process: run the statements that an answer needs, then try the answer."""
 
 import __future__
 
@@ -16,7 +16,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
 from types import ModuleType
-from typing import IO, Any, NoReturn
+from typing import IO, Any
 
 import numpy as np
 
@@ -30,9 +30,8 @@ if sys.platform != "win32":
     import resource
 
 
-def work(job: Job, replies: IO[bytes]) -> NoReturn:
-    _limit_resources(job)
-    namespace = _notebook_namespace()
+def work(job: Job, replies: IO[bytes]) -> None:
+    pid, namespace = os.getpid(), _notebook_namespace()
     namespace.update({name: _unwatched(job.stand_ins[name]) for name in job.program.borrowed})
     _send(replies, wire.STARTED)
 
@@ -55,8 +54,9 @@ def work(job: Job, replies: IO[bytes]) -> NoReturn:
             reply.attempt = attempt(answer, job.cases, job.stand_ins, job.seconds)
         except (KeyboardInterrupt, MemoryError, RecursionError) as error:
             reply.attempt = Attempt([Call(failure=Failure.of(error))])
+    if os.getpid() != pid:  # the answer forked, and this is the copy
+        os._exit(0)
     _send(replies, wire.encode(reply))
-    os._exit(0)
 
 
 def _send(replies: IO[bytes], message: bytes) -> None:
@@ -104,14 +104,13 @@ def _unwatched(right: Any) -> Any:
     return lent
 
 
-def _limit_resources(job: Job) -> None:
+def limit_resources(job: Job) -> None:
     if sys.platform == "win32":
         return
     set_limit(resource.RLIMIT_CORE, 0)
     set_limit(resource.RLIMIT_FSIZE, limits.SCRATCH_BYTES)
-    set_limit(resource.RLIMIT_CPU, math.ceil(time.process_time() + job.most_cpu_seconds) + 2)
     if sys.platform == "linux":
-        with open("/proc/self/statm", encoding="ascii") as usage:  # noqa: PTH123
+        with open("/proc/self/statm", "rb", buffering=0) as usage:  # noqa: PTH123
             in_use = int(usage.read().split()[0]) * resource.getpagesize()
         set_limit(resource.RLIMIT_AS, in_use + job.memory_bytes)
 
@@ -147,4 +146,6 @@ def main() -> None:
     # No thread of Python's can end an answer that is stuck in C.
     faulthandler.dump_traceback_later(WAITING_FACTOR * job.most_cpu_seconds + 5, exit=True)
     with open(sys.argv[1], "wb") as replies:  # noqa: PTH123
+        limit_resources(job)
         work(job, replies)
+    os._exit(0)

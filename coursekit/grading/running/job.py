@@ -57,14 +57,23 @@ class Reply:
     attempt: Attempt | None
     setup: list[Failure]
 
+    @property
+    def failures(self) -> list[Failure]:
+        calls = self.attempt.calls if self.attempt else []
+        return [*self.setup, *(call.failure for call in calls if call.failure)]
+
 
 @dataclass(frozen=True)
 class Outcome:
-    """Either a `reply`, or why it `ended` without: "time", "memory", "output" or "crash"."""
+    """Either a `reply`, or why it `ended` without: "time", "memory", "output" or "crash".
+
+    A `shared` process had run other jobs before this one.
+    """
 
     reply: Reply | None
     ended: str = ""
     cpu_seconds: float = 0.0
+    shared: bool = False
 
 
 class GraderFault(Exception):

@@ -10,7 +10,8 @@ import tempfile
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -36,12 +37,17 @@ _PRELOADED = re.compile(
 
 
 class ForkRunner:
-    """One server, started on first use and again whenever it has gone. One job at a time."""
+    """One server, started on first use and again whenever it has gone. One job at a time.
+
+    A fork costs more than most jobs do, so jobs share a child until `release` is called.
+    """
 
     def __init__(self, sandboxed: bool, hidden: Sequence[Path] = ()) -> None:
         self._sandboxed, self._hidden = sandboxed, hidden
         self._server: subprocess.Popen[bytes] | None = None
+        self._child: int | None = None
         self._sockets: list[socket.socket] = []
+        self._preloads = {"numpy.random"}
         self._cancelled = False
 
     def run(self, job: Job) -> Outcome:
@@ -51,6 +57,25 @@ class ForkRunner:
             self.close()  # it may only have been idle for too long
         return self._run(job)
 
+    def release(self) -> tuple[int, float] | None:
+        """End the child. Gives its exit code and processor time, unless the server has gone."""
+        pid, self._child = self._child, None
+        if pid is None:
+            return None
+        try:
+            self._control.settimeout(30)
+            self._control.sendall(b".")
+            code, cpu_seconds = self._control.recv(64).split()
+            return int(code), float(cpu_seconds)
+        except (OSError, ValueError):
+            if not self._sandboxed:  # a sandbox dies whole; here the child would live on
+                with suppress(ProcessLookupError):
+                    os.killpg(pid, signal.SIGKILL)
+            self.close()
+            return None
+        finally:
+            self._channel.close()
+
     def cancel(self) -> None:
         """From another thread: make `run` give up now."""
         self._cancelled = True
@@ -59,6 +84,7 @@ class ForkRunner:
                 connection.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:
+        self.release()
         server, self._server = self._server, None
         if server:
             self._control.close()  # on which the server ends its child and itself
@@ -84,43 +110,41 @@ class ForkRunner:
                 start_new_session=True,
             )
 
-    def _run(self, job: Job) -> Outcome:
+    def _fork(self) -> None:
         if self._server is None and not self._cancelled:
             self._start()
-        request = dumps(job)
-        channel, theirs = socket.socketpair()
-        self._sockets = [self._control, channel] if self._server else []
-        with channel, theirs:
+        self._channel, theirs = socket.socketpair()
+        self._sockets = [self._control, self._channel] if self._server else []
+        with theirs, ExitStack() as on_failure:
+            on_failure.enter_context(self._channel)
             if self._cancelled:
                 raise GraderFault("grading was stopped")
             try:
                 self._control.settimeout(_START_SECONDS)
-                socket.send_fds(self._control, [_preloads(job, request)], [theirs.fileno()])
-                theirs.close()
-                pid = int(self._control.recv(64))
+                modules = " ".join(sorted(self._preloads)).encode("ascii")[:4096]
+                socket.send_fds(self._control, [modules], [theirs.fileno()])
+                self._child = int(self._control.recv(64))
             except (OSError, ValueError):
                 raise GraderFault(f"the worker did not start: {self._complaint()}") from None
-            received, ended = _exchange(channel, job, request)
-            code, cpu_seconds = self._finish(pid)
+            on_failure.pop_all()
+
+    def _run(self, job: Job) -> Outcome:
+        request, shared = dumps(job), self._child is not None
+        self._preloads |= _slow_imports(job, request)
+        if not shared:
+            self._fork()
+        received, ended = _exchange(self._channel, job, request)
         if self._cancelled or not received.startswith(wire.STARTED):
             raise GraderFault(f"the job did not start: {self._complaint()}")
-        if code is None:
-            self.close()
-            if self._sandboxed and not wire.is_complete(received):  # no child can do that there
-                raise GraderFault("the worker was killed")
-        return _outcome(received, "time" if code == -signal.SIGXCPU else ended, cpu_seconds)
-
-    def _finish(self, pid: int) -> tuple[int | None, float]:
-        try:
-            self._control.settimeout(30)
-            self._control.sendall(b".")
-            code, cpu_seconds = self._control.recv(64).split()
-            return int(code), float(cpu_seconds)
-        except (OSError, ValueError):
-            if not self._sandboxed:  # a sandbox dies whole; here the child would live on
-                with suppress(ProcessLookupError):
-                    os.killpg(pid, signal.SIGKILL)
-            return None, 0.0
+        outcome = replace(_outcome(received, ended, 0.0), shared=shared)
+        if outcome.reply and not any(failure.hung for failure in outcome.reply.failures):
+            return outcome
+        end = self.release()
+        if end is None and self._sandboxed:  # no child can do that there
+            raise GraderFault("the worker was killed")
+        code, cpu_seconds = end or (0, 0.0)
+        ended = "time" if code == -signal.SIGXCPU else outcome.ended
+        return replace(outcome, ended=ended, cpu_seconds=cpu_seconds)
 
     def _complaint(self) -> str:
         return _last_line(os.pread(self._log.fileno(), 100_000, 0))
@@ -153,7 +177,7 @@ def _exchange(channel: socket.socket, job: Job, request: bytes) -> tuple[bytearr
     return received, "crash"
 
 
-def _preloads(job: Job, request: bytes) -> bytes:
+def _slow_imports(job: Job, request: bytes) -> set[str]:
     modules = {name.decode() for name in re.findall(rb"coursekit\.\w+\.\w+", request)}
     for step in job.program.steps:
         match step.code.split(maxsplit=4):
@@ -161,8 +185,7 @@ def _preloads(job: Job, request: bytes) -> bytes:
                 modules.add(module)
             case ["from", module, "import", name, *_]:
                 modules |= {module, f"{module}.{name}"}
-    known = sorted(m for m in modules if m.isascii() and _PRELOADED.fullmatch(m) and "__" not in m)
-    return " ".join(["numpy.random", *known]).encode("ascii")[:4096]
+    return {m for m in modules if m.isascii() and _PRELOADED.fullmatch(m) and "__" not in m}
 
 
 class FreshRunner:
@@ -225,6 +248,9 @@ class FreshRunner:
                 with suppress(psutil.Error):
                     member.kill()
             process.wait()
+
+    def release(self) -> None:
+        """No two jobs share a process here."""
 
     def cancel(self) -> None:
         self._cancelled = True

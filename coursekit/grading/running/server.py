@@ -1,7 +1,7 @@
-"""A worker's long-lived server: it has NumPy loaded, and forks a child for each job.
+"""A worker's long-lived server: it has NumPy loaded, and forks the children that run jobs.
 
-The job and its reply travel over a socket that the server only hands on, so no student's code is
-ever in the memory that the next child inherits.
+A child serves one notebook at most. Jobs and replies travel over a socket that the server only
+hands on, so no student's code is ever in the memory that the next child inherits.
 """
 
 import ctypes
@@ -19,8 +19,12 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
+import numpy as np
+
+from coursekit.exercises import attempt
 from coursekit.grading import limits
-from coursekit.grading.running import child
+from coursekit.grading.running import child, wire
+from coursekit.grading.running.job import Reply
 
 _IDLE_SECONDS = 120  # on a cluster, nobody may be left to close it
 _PR_SET_DUMPABLE = 4
@@ -47,6 +51,7 @@ def main() -> None:
 
 
 def _serve(control: socket.socket, scratch: Path, sandboxed: bool) -> None:
+    _rehearse()
     clean = _state(scratch, sandboxed)
     # A child may have left something that cannot be undone. The grader then starts a new server.
     while _state(scratch, sandboxed) == clean:
@@ -66,11 +71,18 @@ def _serve(control: socket.socket, scratch: Path, sandboxed: bool) -> None:
         os.close(channels[0])
         try:
             control.sendall(b"%d" % pid)
-            control.recv(1)  # the grader has its reply, or has lost patience, or has died
+            control.recv(1)  # the grader is done with this child, or has died
         finally:
             report = _end(pid, sandboxed)
         _empty(scratch)
         control.sendall(report)
+
+
+def _rehearse() -> None:
+    """What Python and NumPy set up on first use is then inherited, and not paid by each child."""
+    for _ in range(10):
+        tried = attempt(lambda a: a.T @ a, [(np.ones((3, 2)),)], {}, _IDLE_SECONDS)
+        wire.encode(pickle.loads(pickle.dumps(Reply(tried, []))))
 
 
 def _become_child(channel: int) -> None:
@@ -80,7 +92,10 @@ def _become_child(channel: int) -> None:
         with socket.socket(fileno=channel).makefile("rwb") as stream:
             job = pickle.load(stream)
             os.dup2(1, 2)  # from here on the log is not ours, but the student's to flood
-            child.work(job, stream)  # type: ignore[arg-type]
+            child.limit_resources(job)
+            while True:  # until the server ends this process
+                child.work(job, stream)  # type: ignore[arg-type]
+                job = pickle.load(stream)
     except BaseException:
         traceback.print_exc()
     finally:
