@@ -1,0 +1,249 @@
+# %% [markdown]
+# # 4. The delta rule
+#
+# Batch descent reads every example before it moves at all. With a hundred flowers that is no hardship; with a hundred million photographs, it is. **What if you took a step after every single example?** Each step would point the wrong way, more or less. Yet this is how nearly all networks are trained.
+#
+# By the end you will be able to
+#
+# - write the delta rule, for single examples and for mini-batches,
+# - explain why it never comes to rest, and design step sizes that calm it,
+# - train a linear network with many outputs.
+#
+# It takes about an hour.
+
+# %%
+import numpy as np
+
+from coursekit import check, datasets, hint, labs
+
+# %% [markdown]
+# ## One example's opinion
+#
+# We stay with versicolor and virginica, standardised. This time the targets are −1 and +1, as for the perceptron, so the boundary lies halfway between them at $y = 0$. The output is still the weighted sum $y = \mathbf{w}\cdot\mathbf{x}$, and the error is still $E = \tfrac12 \sum_n (y_n - t_n)^2$.
+
+
+# %%
+def standardised_inputs(features):
+    scaled = (features - features.mean(axis=0)) / features.std(axis=0)
+    return np.column_stack([np.ones(len(features)), scaled])
+
+
+iris = datasets.iris_pair()
+X, t = standardised_inputs(iris.X), 2.0 * iris.t - 1
+
+# %% [markdown]
+# A step of batch descent is a sum, with one term $\eta\,(t_n - y_n)\,\mathbf{x}_n$ for each example. Think of each term as that flower's opinion on where the weights should go. How many of them agree with the total?
+
+# %%
+w = np.array([0.0, -0.2, 0.3])
+opinions = (t - X @ w)[:, None] * X
+downhill = opinions.sum(axis=0)
+print(f"{np.sum(opinions @ downhill > 0)} of 100 flowers point within 90° of straight downhill")
+
+# %% [markdown]
+# Far from the bottom, almost any one flower gives useful advice, at a hundredth of the cost. So act on each opinion as soon as you hear it:
+#
+# $$\Delta\mathbf{w} = \eta\,(t - y)\,\mathbf{x}, \qquad y = \mathbf{w}\cdot\mathbf{x}$$
+#
+# This is the **delta rule**, also called the Widrow–Hoff or least-mean-squares (LMS) rule. With the examples in random order, it is the simplest case of **stochastic gradient descent**; *stochastic* means random.
+#
+# It looks just like the perceptron rule, with one difference that changes everything: **this $y$ has no threshold**. The perceptron's $t - y$ is 0 or ±2. Here it says how far off the output was, even for a flower on the right side of the line.
+#
+# ### Exercise 1: one epoch
+#
+# Apply the rule to each row in turn, in the order given; shuffling is the caller's job. Return the final weights, and leave the caller's `w` as it was.
+
+
+# %%
+def delta_epoch(w, X, t, eta):
+    """The weights (M,) after one delta-rule step for each row of X (N, M), with targets t (N,)."""
+    ### BEGIN SOLUTION
+    for x, target in zip(X, t, strict=True):
+        w = w + eta * (target - w @ x) * x
+    return w
+    ### END SOLUTION
+
+
+# %%
+check("delta.delta_epoch", delta_epoch)
+
+# %% [markdown]
+# The lab runs your rule for 30 epochs, shuffling before each, beside batch descent with the same $\eta$. An epoch costs both the same arithmetic: it is one step for batch descent, and 100 for the delta rule.
+#
+# **Predict**, and then try each one:
+#
+# 1. Lower $\eta$ to 0.0005. Will the two paths draw together or move apart?
+# 2. Batch descent's edge on these inputs is 0.011. At $\eta = 0.05$, will the delta rule diverge too?
+# 3. At $\eta = 0.05$, would more epochs take it to the bottom?
+
+# %% tags=["main-lab"]
+labs.delta_walk(delta_epoch=delta_epoch)
+
+# %% [markdown]
+# <details><summary><b>What you saw</b></summary>
+#
+# 1. They become one path. With a tiny $\eta$ the weights barely move during an epoch, so its 100 small steps add up to the batch step. As $\eta \to 0$, the delta rule turns into batch descent.
+# 2. No. It reaches the bottom of the valley in about two epochs. Batch descent adds up 100 pushes before it looks again, and the delta rule looks after each. It has an edge of its own, but far higher: try $\eta = 1$.
+# 3. No. It swarms round the star, about 4% above the least error, and stays there.
+#
+# </details>
+#
+# ## The noise floor
+#
+# At the bottom, the opinions add up to zero. That does not make any one of them zero: no line fits every flower, so each still tugs its own way, and the weights jitter. The level at which the error stalls is the **noise floor**. Halve $\eta$ and you halve each tug, which lowers the floor, but you also halve your speed.
+#
+# You can have both, one after the other. A **schedule** starts with large steps and shrinks them. A simple one multiplies $\eta$ by a fixed factor after every epoch.
+#
+# **Predict.** A factor of 1 keeps $\eta$ constant. As you drag it down towards 0, will the final error keep improving?
+
+# %%
+labs.delta_schedule()
+
+# %% [markdown]
+# <details><summary><b>What you saw</b></summary>
+#
+# Only at first. Near 0.7 the error ends more than ten times closer to its least than any constant $\eta$ on the slider can manage. With a factor of 0.1, the steps vanish before they have undone the noise of the first epoch, and the weights freeze where they are.
+#
+# For a run without end, the classic cure is $\eta_k = \eta_0/(1 + k)$ in epoch $k$. Those steps shrink to nothing, yet add up to infinity, so they can still cover any distance.
+#
+# </details>
+#
+# ### Exercise 2: beat the noise floor
+#
+# Now use all four measurements, as `X4` below, where the valley is flatter. Give ten step sizes, one for each epoch, that bring $E$ from zero weights to **within 0.5%** of its least. The check averages 40 shuffled runs, and tells you how close you came. No constant $\eta$ gets within 1%.
+
+# %%
+X4 = standardised_inputs(datasets.iris_pair(features=datasets.iris().features).X)
+print("curvatures:", np.linalg.eigvalsh(X4.T @ X4).round().tolist())
+
+# %%
+### BEGIN SOLUTION
+schedule = 0.06 * 0.7 ** np.arange(10)
+### END SOLUTION
+
+# %%
+check("delta.schedule", schedule)
+
+# %% [markdown]
+# ## A few at a time
+#
+# Between one example and all of them lies the **mini-batch**: take $B$ examples, compute all their outputs from the same weights, and add up their opinions into one step.
+#
+# $$\Delta\mathbf{w} = \eta \sum_{n \text{ in the batch}} (t_n - y_n)\,\mathbf{x}_n$$
+#
+# $B = 1$ is the delta rule, and $B = N$ is batch descent. The gain is in the machine: one matrix product on 32 rows takes far less time than 32 turns of a loop.
+#
+# ### Exercise 3: mini-batches
+#
+# Take the rows in order, `batch_size` at a time. If some are left over at the end, they form a last, shorter batch.
+
+
+# %%
+def minibatch_epoch(w, X, t, eta, batch_size):
+    """The weights (M,) after one summed step for each batch of rows of X (N, M)."""
+    ### BEGIN SOLUTION
+    for start in range(0, len(X), batch_size):
+        inputs, targets = X[start : start + batch_size], t[start : start + batch_size]
+        w = w + eta * inputs.T @ (targets - inputs @ w)
+    return w
+    ### END SOLUTION
+
+
+# %%
+check("delta.minibatch_epoch", minibatch_epoch)
+
+# %% [markdown]
+# **Predict.** Going from $B = 2$ to $B = 20$ leaves a tenth as many steps in an epoch. Will descent need ten times as many epochs? Then set $\eta = 0.05$, and raise $B$ until something breaks. Last, tick *average*, which divides each step by $B$.
+
+# %%
+labs.minibatch_walk(minibatch_epoch=minibatch_epoch)
+
+# %% [markdown]
+# <details><summary><b>What you saw</b></summary>
+#
+# The progress in each epoch hardly changes: there are fewer steps, but each sums ten times as many opinions. At $\eta = 0.05$ it diverges from $B = 50$, because a larger batch is a steeper bowl, with a lower edge.
+#
+# Most libraries average over the batch, which is the same as using $\eta/B$. Then larger batches are calmer and slower: $B = 5$ has a far lower floor than $B = 1$, and $B = 100$ is still on its way after 30 epochs.
+#
+# </details>
+#
+# **Which should you use?** Imagine that the data held each flower 1,000 times. A step of batch descent would cost 1,000 times as much and point the same way. The delta rule would be within a few percent of the least error after 1,000 examples, when batch descent had read 1% of what it needs for its first step. Large data sets repeat themselves in much this way. So prefer small batches when the data is large, or arrives as a stream. When it is small, batch descent is smooth and simple.
+#
+# ## Two rules, one formula
+#
+# Here are the perceptron rule and the delta rule on the same flowers in the same orders, both with $\eta = 0.002$. Each line is the boundary at the end of an epoch.
+
+# %%
+labs.perceptron_against_delta()
+
+# %% [markdown]
+# The perceptron is sometimes better and often worse, and it never settles. The delta rule has a bottom to go to whether or not a line fits. But that bottom is the least *squared error*, which is not the fewest *mistakes*. Take six points on a line, which the threshold $x = 0$ separates perfectly:
+
+# %%
+line = np.column_stack([np.ones(6), [-3, -2, -1, 1, 2, 30]])
+sides = np.array([-1, -1, -1, 1, 1, 1])
+best = np.linalg.solve(line.T @ line, line.T @ sides)
+print("least-squares outputs:", (line @ best).round(2))
+
+# %% [markdown]
+# Two of the three positive points get a negative output. The point at 30 would be punished for being *too* right, far above +1, so the fit flattens to please it and gives up its neighbours. The perceptron would have got all six.
+#
+# | | Perceptron rule | Delta rule |
+# |---|---|---|
+# | Output used in learning | thresholded | the weighted sum |
+# | If a line fits | finds one, and stops | may miss it |
+# | If none fits | never settles | nears least squares, as $\eta$ shrinks |
+#
+# ## Many outputs
+#
+# Without a threshold, nothing ties the targets to ±1. They can be any numbers, and there can be $K$ of them for each example. Give each output a unit of its own, and stack the units' weights as the rows of a matrix $W$, of shape $(K, M)$. This is a **linear network**, $\mathbf{y} = W\mathbf{x}$. Statisticians call fitting it **multivariate linear regression**.
+#
+# The error now adds up over the outputs $k$ as well. Weight $w_{kj}$, from input $j$ to unit $k$, affects that unit's output alone, so
+#
+# $$E = \tfrac12 \sum_{n}\sum_{k} (y_{nk} - t_{nk})^2, \qquad \frac{\partial E}{\partial w_{kj}} = \sum_{n} (y_{nk} - t_{nk})\,x_{nj}$$
+#
+# ### Exercise 4: the gradient of a layer
+#
+# Return all these slopes as one array, shaped like `W`. `T` has a row for each example and a column for each output.
+
+
+# %%
+def layer_gradient(W, X, T):
+    """∂E/∂W, shape (K, M), for weights W (K, M), inputs X (N, M) and targets T (N, K)."""
+    ### BEGIN SOLUTION
+    return (X @ W.T - T).T @ X
+    ### END SOLUTION
+
+
+# %%
+check("delta.layer_gradient", layer_gradient)
+
+# %% [markdown]
+# The lab descends your gradient on all 150 flowers. The inputs are the sepal's length and width, standardised, and the two outputs are the petal's. A perfect output lies on the dashed line.
+#
+# **Predict.** Drag *steps* to the end, and note the first row of $W$. Would it come out differently if you trained a single unit on petal length alone? The cell after the lab solves for that unit.
+
+# %%
+labs.linear_layer(layer_gradient=layer_gradient)
+
+# %%
+sepals = standardised_inputs(datasets.iris().select("sepal length", "sepal width").X)
+lengths = datasets.iris().select("petal length").X[:, 0]
+print("one unit alone:", np.linalg.solve(sepals.T @ sepals, sepals.T @ lengths).round(3))
+
+# %% [markdown]
+# <details><summary><b>What you saw</b></summary>
+#
+# The weights are the same. The units share their inputs and nothing else, so a linear network with $K$ outputs is $K$ separate regressions done in one product. For outputs to help each other, they need something in common to learn: a hidden layer.
+#
+# </details>
+#
+# ## Recap
+#
+# - The delta rule, $\Delta\mathbf{w} = \eta\,(t - y)\,\mathbf{x}$ with no threshold on $y$, is descent on one example at a time. As $\eta \to 0$ it follows batch descent.
+# - A constant $\eta$ leaves a noise floor, and a shrinking one goes below it. Mini-batches do the same work in fewer, larger steps.
+# - It settles near least squares whether or not a line separates the classes, and extends to many outputs, one row of $W$ each.
+#
+# **Further reading.** Widrow and Hoff, *Adaptive Switching Circuits* (1960), introduced the rule. Robbins and Monro, *A Stochastic Approximation Method* (1951), showed which schedules converge. Bottou, *Stochastic Gradient Descent Tricks* (2012), is practical advice.
+#
+# **Next:** [5. XOR and hidden layers](05_xor.ipynb), where four points defeat every unit that you have met.
