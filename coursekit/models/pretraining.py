@@ -1,6 +1,6 @@
 """Putting features that were learned without labels to work on a few labelled examples."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -46,3 +46,28 @@ def unroll(stack: Sequence[rbm.RBM], classes: int, rng: np.random.Generator) -> 
     for layer, machine in zip(classifier.weighted[:-1], stack, strict=True):
         layer.W[:], layer.b[:] = machine.W, machine.b
     return classifier
+
+
+def readout_errors(
+    layers_by_name: Mapping[str, hierarchy.Layer | None],
+    pool: tuple[Array, Array],
+    test: tuple[Array, Array],
+    counts: Sequence[int],
+    draws: int = 5,
+) -> Iterator[tuple[str, Array]]:
+    """Each layer's test errors, (counts, draws), with so many labelled pictures of each class.
+
+    `pool` and `test` are pictures and labels. `None` stands for the bare pixels. Every layer is
+    given the same draws from the pool.
+    """
+    for name, layer in layers_by_name.items():
+        X, X_test = (
+            pooled_features(layer, pictures) if layer else pictures.reshape(len(pictures), -1)
+            for pictures in (pool[0], test[0])
+        )
+        errors = np.zeros((len(counts), draws))
+        for size, draw in np.ndindex(errors.shape):
+            chosen = choose_labelled(pool[1], counts[size], np.random.default_rng(draw))
+            guesses = linear_readout(X[chosen], pool[1][chosen], X_test)
+            errors[size, draw] = np.mean(guesses != test[1])
+        yield name, errors

@@ -24,7 +24,7 @@ class RBM:
 
     def up(self, V: Array) -> Array:
         """p(h = 1 | v) = σ(b + Wv)."""
-        return sigmoid(V @ self.W.T + self.b)
+        return hidden_probabilities(self.W, self.b, V)
 
     def down(self, H: Array) -> Array:
         """The mean of v given h: σ(a + Wᵀh), or a + Wᵀh for Gaussian units."""
@@ -50,6 +50,29 @@ class RBM:
 def flip(p: Array, rng: np.random.Generator) -> Array:
     """1 with probability p, otherwise 0."""
     return (rng.random(p.shape, np.float32) < p).astype(p.dtype)
+
+
+def hidden_probabilities(W: Array, b: Array, V: Array) -> Array:
+    """p(h = 1 | v) = σ(b + Wv), for each row of V."""
+    return sigmoid(V @ W.T + b)
+
+
+def gibbs_step(W: Array, a: Array, b: Array, V: Array, U_hidden: Array, U_visible: Array) -> Array:
+    """`RBM.gibbs_step` with its luck given: a unit is on if its number in U is below its p."""
+    H = U_hidden < hidden_probabilities(W, b, V)
+    return (U_visible < sigmoid(H @ W + a)).astype(float)
+
+
+def contrastive_step(
+    W: Array, a: Array, b: Array, data: Array, fantasy: Array, eta: float
+) -> tuple[Array, Array, Array]:
+    """The next W, a and b: the plain form of the step that `train` takes."""
+    P, Q = hidden_probabilities(W, b, data), hidden_probabilities(W, b, fantasy)
+    return (
+        W + eta * (P.T @ data - Q.T @ fantasy) / len(data),
+        a + eta * (data - fantasy).mean(axis=0),
+        b + eta * (P - Q).mean(axis=0),
+    )
 
 
 def untrained(

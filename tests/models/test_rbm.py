@@ -49,6 +49,18 @@ def test_gibbs_sampling_reaches_the_exact_distribution(seed):
     assert fits[0] < 1e-6 < 0.001 < fits[-1]
 
 
+def test_the_lessons_plain_steps_are_those_of_the_trainer():
+    m, data = machine(0), rbm.all_states(4)[[1, 6, 7, 12, 13]]
+    (trained,) = rbm.train(m, data, np.random.default_rng(0), [0.3])
+    rng = np.random.default_rng(0)
+    data = data[rng.permutation(5)]
+    luck = rng.random((5, 3), np.float32), rng.random((5, 4), np.float32)
+    fantasy = rbm.gibbs_step(m.W, m.a, m.b, data, *luck)
+    stepped = rbm.contrastive_step(m.W, m.a, m.b, data, fantasy, 0.3)
+    for plain, fast in zip(stepped, (trained.W, trained.a, trained.b), strict=True):
+        assert plain == pytest.approx(fast)
+
+
 def test_gaussian_gibbs_sampling_reaches_the_density_of_the_free_energy():
     m, rng = machine(1, gaussian=True, visible=1), np.random.default_rng(0)
     V = np.zeros((20_000, 1))
