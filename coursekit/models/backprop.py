@@ -5,7 +5,7 @@ column 0. Inputs come without the dummy 1. Wherever `x` and `t` are one example,
 also be many, one a row. δ is *minus* ∂E/∂(net input), so weights move by +η δ x.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -71,6 +71,12 @@ def downhill(network: Network, x: Array, t: Array) -> Network:
 def step(network: Network, x: Array, t: Array, eta: float) -> Network:
     """The network after w ← w + η δ x, with every δ taken from the old weights."""
     return [W + eta * D for W, D in zip(network, downhill(network, x, t), strict=True)]
+
+
+def numerical_gradient(f: Callable[[Array], float], W: Array, nudge: float = 1e-6) -> Array:
+    """(f(w + a) − f(w − a)) / 2a for each entry w of W, where a is the nudge."""
+    nudges = nudge * np.eye(W.size).reshape(-1, *W.shape)
+    return np.reshape([f(W + a) - f(W - a) for a in nudges], W.shape) / (2 * nudge)
 
 
 def train(

@@ -79,3 +79,8 @@ def test_unequal_numbers_of_examples_and_targets_are_refused():
     network, X, T = problem((3, 2))
     with pytest.raises(ValueError, match="7 examples, but T has 6"):
         next(backprop.train(network, X, T[1:], 0.1, 1))
+
+
+def test_the_numerical_gradient_of_a_known_function():
+    W = np.random.default_rng(0).normal(size=(2, 3))
+    assert_allclose(backprop.numerical_gradient(lambda W: np.sin(W).sum(), W), np.cos(W), atol=1e-8)

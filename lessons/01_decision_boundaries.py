@@ -1,0 +1,248 @@
+# %% [markdown]
+# # 1. Decision boundaries
+#
+# You find an iris, and measure one petal: 4.9 cm long and 1.6 cm wide. **Which species is it, and how sure can you be?** Any method that answers such questions divides the possible measurements among the species. In this lesson you divide them in three ways. The last is the unit from which neural networks are built.
+#
+# By the end you will be able to
+#
+# - turn a measurement into a probability with Bayes' rule,
+# - read three weights as a line, and place that line by hand,
+# - say why a classifier must be tested on examples it has not seen.
+#
+# It takes about an hour.
+
+# %%
+import numpy as np
+
+from coursekit import check, datasets, hint, labs, plots
+
+# %% [markdown]
+# ## Flowers as points
+#
+# In the 1930s, Edgar Anderson measured 50 irises from each of three species. Each flower is an **example**, each measurement is a **feature**, and the species is its **class**. With two features, a flower is a point on a page.
+
+# %%
+iris = datasets.iris().select("petal length", "petal width")
+plots.classes(
+    iris.X,
+    iris.t,
+    iris.classes,
+    ["petal length (cm)", "petal width (cm)"],
+    description="Setosa lies alone at the lower left. Versicolor and virginica overlap a little.",
+)
+
+# %% [markdown]
+# A **classifier** names a class for every point on the page. Where its answer changes, there is a **decision boundary**.
+#
+# A **decision tree** is a classifier that asks yes-or-no questions, each about one feature. A program picks the questions that sort the known flowers best. Every question cuts straight across or straight up the page, so the tree's regions are boxes.
+
+# %%
+labs.tree_boxes()
+
+# %% [markdown]
+# Setosa is easy. The other two overlap, and your flower lies just where they meet. The tree calls it versicolor, in the same voice as it would any other. Could a different boundary do better? And could it tell you when to doubt it?
+#
+# ## The best possible boundary
+#
+# Keep only the hard pair. Call versicolor class 0 and virginica class 1, and start with one feature, the petal length $x$. The right class of each flower is its **target**, $t$.
+
+# %%
+pair = datasets.iris_pair()
+length, t = pair.X[:, 0], pair.t
+for c, name in enumerate(pair.classes):
+    print(f"{name}: mean {length[t == c].mean():.2f} cm, deviation {length[t == c].std():.2f} cm")
+
+# %% [markdown]
+# The **standard deviation** is a typical distance from the mean. Suppose that each species' lengths follow a bell curve, the **normal distribution**, with that mean and deviation. This is a *model*: an assumption about the data. The curve's height at $x$ is the **class density** $p(x \mid c)$, read "the density of $x$, given class $c$". It is high at lengths that are common in that class, and the area under it is 1.
+
+
+# %%
+def density(x, c):
+    mean, deviation = length[t == c].mean(), length[t == c].std()
+    return np.exp(-0.5 * ((x - mean) / deviation) ** 2) / (deviation * np.sqrt(2 * np.pi))
+
+
+print(f"At 4.9 cm: versicolor {density(4.9, 0):.2f}, virginica {density(4.9, 1):.2f}")
+
+# %% [markdown]
+# The densities say how likely a length is, given the species. You want the reverse. For that you also need to know how common each species is where you are walking: its **prior** probability, $P(c)$. The two priors add up to 1.
+#
+# Among all the flowers in the meadow, virginicas of length $x$ turn up in proportion to $P(1)\,p(x \mid 1)$: how common the species is, times how common the length is within it. Versicolors of that length turn up in proportion to $P(0)\,p(x \mid 0)$. Your flower is one or the other, so the chance that it is a virginica is the virginicas' share:
+#
+# $$P(1 \mid x) = \frac{P(1)\;p(x \mid 1)}{P(0)\;p(x \mid 0) + P(1)\;p(x \mid 1)}$$
+#
+# This is **Bayes' rule**, and the result is the **posterior** probability: prior is before you measure, and posterior is after.
+#
+# ### Exercise 1: the posterior
+#
+# `density0` and `density1` are arrays that hold $p(x \mid 0)$ and $p(x \mid 1)$ for several flowers. `prior1` is the single number $P(1)$. Return $P(1 \mid x)$ for each flower. NumPy's `*`, `+` and `/` work entry by entry, so you need no loop. If you get stuck, run `hint("boundaries.posterior")` in a new cell.
+
+
+# %%
+def posterior(density0, density1, prior1):
+    """The probability of class 1 for each flower, in an array shaped like the densities."""
+    ### BEGIN SOLUTION
+    return prior1 * density1 / ((1 - prior1) * density0 + prior1 * density1)
+    ### END SOLUTION
+
+
+# %%
+check("boundaries.posterior", posterior)
+
+# %% [markdown]
+# The simplest classifier is a **threshold**: say virginica if the petal is longer than that. On the left, the lab shows each density times its prior. The hatched areas are the flowers that the threshold gets wrong. On the right is your `posterior`.
+#
+# **Predict**, and then try each one:
+#
+# 1. Where must the threshold go to make the hatched area smallest? What is the posterior there?
+# 2. Can any threshold bring the errors down to zero?
+# 3. In another meadow, 90% of the flowers are virginica. Set the prior to 0.9. Does the best threshold move left or right?
+
+# %% tags=["main-lab"]
+labs.threshold_and_prior(posterior=posterior)
+
+# %% [markdown]
+# <details><summary><b>What you saw</b></summary>
+#
+# 1. Where the curves cross, near 4.9 cm. There the posterior is 0.5. Anywhere else, you give some lengths to the species that is the rarer one at those lengths.
+# 2. No. The least is about 10%. Where both species have petals of the same length, no rule that sees only the length can tell them apart.
+# 3. Left, to about 4.4 cm. When virginica is common, it takes a shorter petal to convince you otherwise.
+#
+# </details>
+#
+# Always choosing the class with the larger posterior is called the **Bayes-optimal** rule, because no rule makes fewer errors on average. It also states its doubt. With equal priors, your 4.9 cm petal gets a posterior of 0.52, which is a coin toss.
+#
+# But it is optimal only **if the model is right**. Real petals need not follow bell curves, and your priors may be off. This model has never heard of setosa: show it a petal of 1.5 cm, and it is over 99.9% sure of versicolor.
+#
+# ## A second feature
+#
+# To get below that 10%, you need more information. Bayes' rule works unchanged with two features. Each bell becomes a hill, drawn here by its contour lines.
+
+# %%
+labs.one_feature_or_two()
+
+# %% [markdown]
+# Flowers of the same length often differ in width, so the boundary tilts, and fewer are on the wrong side. Through the crowded part it is also nearly straight. That suggests a short cut: skip the densities, and look for a good straight line directly.
+#
+# ## A line from three numbers
+#
+# Call the length $x_1$ and the width $x_2$. Multiply each by a **weight**, and add a constant $w_0$, the **bias**, to get a **score**:
+#
+# $$s = w_0 + w_1 x_1 + w_2 x_2$$
+#
+# Say class 1 if $s > 0$, and otherwise class 0. This classifier is a **linear discriminant**.
+#
+# The bias looks like a special case, but a trick removes it. Give every flower an extra feature $x_0$ that is always 1, the **dummy input**. Then the bias is just the weight on $x_0$, and the score is the dot product $\mathbf{w}\cdot\mathbf{x}$ of the vectors $(w_0, w_1, w_2)$ and $(1, x_1, x_2)$.
+#
+# We keep the examples in a matrix `X` of shape (N, M). It has a row for each of the $N$ flowers, and $M$ columns, of which the first is the dummy.
+
+# %%
+X = np.column_stack([np.ones(len(t)), pair.X])
+print("shape:", X.shape)
+print(X[:3])
+
+# %% [markdown]
+# ### Exercise 2: the discriminant
+#
+# Return the score of every row of `X`: the number itself, not the class. `X` already has its column of ones. With `w = [-8, 1, 2]`, the first row above scores $-8 + 4.7 + 2 \times 1.4 = -0.5$. A loop is fine, and so is NumPy's matrix product, `@`.
+
+
+# %%
+def discriminant(w, X):
+    """The scores, shape (N,), for weights w (M,) and examples X (N, M). M need not be 3."""
+    ### BEGIN SOLUTION
+    return X @ w
+    ### END SOLUTION
+
+
+# %%
+check("boundaries.discriminant", discriminant)
+
+# %% [markdown]
+# ### Exercise 3: where is the boundary?
+#
+# The answer changes where the score is zero: $w_0 + w_1 x_1 + w_2 x_2 = 0$. Rearrange that on paper into the form $x_2 = \text{slope} \cdot x_1 + \text{intercept}$, and return the two numbers in that order. You may assume that $w_2$ is not zero.
+
+
+# %%
+def boundary_line(w):
+    """The pair (slope, intercept) of the boundary, for w = [w0, w1, w2]."""
+    ### BEGIN SOLUTION
+    return -w[1] / w[2], -w[0] / w[2]
+    ### END SOLUTION
+
+
+# %%
+check("boundaries.boundary_line", boundary_line)
+
+# %% [markdown]
+# The next lab draws the discriminant as a tiny **network**. Each input travels along a wire and is multiplied by that wire's weight, and one **unit** adds up what arrives. On the right, your `discriminant` shades the page and your `boundary_line` draws the line.
+#
+# **Predict**, and then try each one:
+#
+# 1. If you change only the bias, will the line turn, or slide?
+# 2. The weights start at (−6, 1, 1). What happens to the line at (−12, 2, 2)?
+
+# %%
+labs.line_by_hand(discriminant=discriminant, boundary_line=boundary_line)
+
+# %% [markdown]
+# <details><summary><b>What you saw</b></summary>
+#
+# 1. It slides, and stays parallel. The bias is not part of the slope.
+# 2. Nothing. Every score doubles, but none changes its sign. Only the ratios of the weights place the line.
+#
+# </details>
+#
+# ### Exercise 4: beat a threshold
+#
+# The best threshold on a single petal measurement gets 6 of these 100 flowers wrong. Use the lab to find a line that gets **5 or fewer** wrong, and give its weights as a list, `[w0, w1, w2]`. The best lines get 3 wrong.
+
+# %%
+### BEGIN SOLUTION
+my_weights = [-11.8, 1.3, 3.2]
+### END SOLUTION
+
+# %%
+check("boundaries.my_weights", my_weights)
+
+# %% [markdown]
+# ## When is a line enough?
+#
+# Two classes are **linearly separable** if some linear discriminant gets every example right. With one feature its boundary is a point, with two a line, and with three a plane. With any number of features it is a **hyperplane**: a flat cut with one dimension fewer than the space. You cannot picture that, but the code is the same.
+
+# %%
+labs.separable_in_one_two_three()
+
+# %% [markdown]
+# Setosa and versicolor are separable, as you see. Versicolor and virginica are not, even with all four of Anderson's measurements, which include the length and width of the sepals, the flower's outer parts.
+#
+# ## Errors that count
+#
+# A tree, though, can go on asking questions until nearly every flower is in a box of the right class. Is that better?
+#
+# What matters is the *next* flower. So split the 150 at random. The tree is built from one half, the **training set**. The other half is **held out**, and is used only to count errors. This lab uses the sepals, where the species overlap more. A tree's **depth** is the most questions it may ask about one flower.
+#
+# **Predict.** As the depth grows from 1 to 12, what happens to the errors on the training flowers? And on the held-out ones? Try several splits before you trust what you see.
+
+# %%
+labs.tree_depth()
+
+# %% [markdown]
+# <details><summary><b>What you saw</b></summary>
+#
+# The training errors fall almost to zero. The held-out errors fall at first, are lowest at a small depth, and then tend to rise. A deep tree builds little boxes round single flowers, and those record accidents of the sample. This is **overfitting**, the subject of lesson 9.
+#
+# </details>
+#
+# So an error count on the training set flatters a classifier. That goes for your line too: you tuned it on the same 100 flowers that you scored it on. Expect it to do a little worse on new ones.
+#
+# ## Recap
+#
+# - A classifier divides the space of features with decision boundaries. Bayes' rule gives the best ones, and a probability too, if its densities and priors are right.
+# - A linear discriminant says class 1 when $\mathbf{w}\cdot\mathbf{x} > 0$. Its boundary is flat, and its bias is the weight on a dummy 1.
+# - Count errors on held-out examples.
+#
+# **Further reading.** Fisher, *The use of multiple measurements in taxonomic problems* (1936), introduced a linear discriminant on these very flowers. Chapters 2 and 5 of Duda, Hart and Stork, *Pattern Classification* (2001), cover Bayes' rule and discriminants in depth.
+#
+# **Next:** [2. The perceptron](02_perceptron.ipynb), where the unit finds its own weights.

@@ -1,0 +1,242 @@
+# %% [markdown]
+# # 5. XOR and hidden layers
+#
+# The light on a staircase has two switches, and flipping either one changes it. So the light is on when *exactly one* switch is up. **Can a unit that tells irises apart learn a light switch?** It cannot, however long you train it. Finding out why, and what to add, takes you from single units to networks.
+#
+# By the end you will be able to
+#
+# - prove that one unit cannot compute this function,
+# - explain why more layers help only with a non-linearity between them,
+# - build a network for any truth table, with no training at all.
+#
+# It takes about an hour.
+
+# %%
+from itertools import product
+
+import numpy as np
+
+from coursekit import check, hint, labs
+
+# %% [markdown]
+# ## Four points and a line
+#
+# Write 1 for up or on, and 0 for down or off. The staircase computes **XOR**, "exclusive or". Its **truth table** lists the target $t$ for every possible input:
+#
+# | $x_1$ | $x_2$ | $t$ |
+# |---|---|---|
+# | 0 | 0 | 0 |
+# | 0 | 1 | 1 |
+# | 1 | 0 | 1 |
+# | 1 | 1 | 0 |
+#
+# A **threshold unit** first takes the weighted sum $s = w_0 + w_1 x_1 + w_2 x_2$, called its **net input**. It **fires**, with output 1, if $s > 0$. Otherwise, even at exactly zero, its output is 0. This is the perceptron with 0 in place of −1, so that its output can be another unit's input bit.
+
+# %%
+corners = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
+
+
+def step(s):
+    return np.where(s > 0, 1, 0)
+
+
+# %% [markdown]
+# **Predict.** With the best weights, how many of the four rows can one unit get right? Decide, then try to beat your guess.
+
+# %%
+labs.xor_with_one_line()
+
+# %% [markdown]
+# <details><summary><b>What you saw</b></summary>
+#
+# Three, for instance with $w_0 = -0.5$ and $w_1 = w_2 = 1$, which is OR. Whenever you mend the fourth row, another breaks. The two classes sit on the square's two diagonals, and the diagonals cross: the centre would have to be on both sides of the line.
+#
+# </details>
+#
+# Failing to find weights does not prove that there are none. But look at what the four rows demand:
+#
+# $$w_0 \le 0, \qquad w_0 + w_2 > 0, \qquad w_0 + w_1 > 0, \qquad w_0 + w_1 + w_2 \le 0$$
+#
+# Add the middle two, and $2w_0 + w_1 + w_2 > 0$. Add the outer two, and $2w_0 + w_1 + w_2 \le 0$. No number is both. XOR is not **linearly separable**, and no learning rule can find weights that do not exist.
+#
+# ## Is XOR a freak?
+#
+# A **Boolean function** turns $M$ bits into one bit. Its table has $2^M$ rows, each with a target of 0 or 1, so there are $2^{2^M}$ such functions. To see how many one unit can compute, try many weights and count the different tables that come out. For up to four inputs, whole weights from −3 to 3 are known to find them all.
+
+# %%
+for M in (2, 3, 4):
+    rows = np.array(list(product([0, 1], repeat=M)))
+    weights = np.array(list(product(range(-3, 4), repeat=M)))
+    tables = {tuple(y) for bias in np.arange(-8.5, 9) for y in step(bias + weights @ rows.T)}
+    print(f"{M} inputs: {len(tables):,} of {2**2**M:,} functions are separable")
+
+# %% [markdown]
+# With two inputs, only XOR and its opposite are out of reach. With three, most functions are; with four, 97% of them. It is the separable ones that are rare.
+#
+# ## Add a layer
+#
+# If one unit is too weak, let other units prepare its inputs. A **layer** is a set of units that read the same inputs. The middle layer here is called **hidden**, because the truth table says nothing about what its outputs $h_1$ and $h_2$ should be.
+
+# %%
+labs.two_layer_network()
+
+# %% [markdown]
+# A layer's weights form a matrix, with **one row for each unit, and that unit's bias first**. Here the hidden layer $W$ has shape (2, 3), and the output layer $V$ has shape (1, 3). Every layer needs a dummy 1 of its own. So from now on `X` holds only the real inputs, and each layer supplies the 1.
+#
+# ### Exercise 1: a layer
+#
+# Return the net input of every unit for every example, with a row for each example and a column for each unit. Do not apply the threshold. For instance, the unit `[-1, 2, 3]` gives the example `[1, 0]` the net input $-1 + 2 \cdot 1 + 3 \cdot 0 = 1$.
+
+
+# %%
+def net_inputs(W, X):
+    """Shape (N, units), for a layer W (units, 1 + M) and inputs X (N, M) with no dummy 1."""
+    ### BEGIN SOLUTION
+    return W[:, 0] + X @ W[:, 1:].T
+    ### END SOLUTION
+
+
+# %%
+check("xor.net_inputs", net_inputs)
+
+# %% [markdown]
+# ## Two linear layers are one
+#
+# The simplest plan is to pass the net inputs straight on, as the linear units of lesson 4 did. Leave out the biases for a moment. Then $\mathbf{h} = W\mathbf{x}$ and $\mathbf{y} = V\mathbf{h}$, so
+#
+# $$\mathbf{y} = V(W\mathbf{x}) = (VW)\,\mathbf{x} = U\mathbf{x}, \qquad U = VW$$
+#
+# The single layer $U$ does all that the two did. A hundred linear layers would **collapse** in the same way, and still draw one straight line.
+#
+# ### Exercise 2: collapse two layers
+#
+# Do biases save them? Show that they do not. Split each matrix into its bias column and the rest, so that $\mathbf{h} = \mathbf{b} + W'\mathbf{x}$ and $\mathbf{y} = \mathbf{c} + V'\mathbf{h}$. Put the first into the second on paper, and read off the new bias and the new weights. Return the matrix `U`, bias column first, for which `net_inputs(U, X)` equals `net_inputs(V, net_inputs(W, X))`.
+
+
+# %%
+def collapse(W, V):
+    """Shape (outputs, 1 + M), for layers W (hidden, 1 + M) and then V (outputs, 1 + hidden)."""
+    ### BEGIN SOLUTION
+    U = V[:, 1:] @ W
+    U[:, 0] += V[:, 0]
+    return U
+    ### END SOLUTION
+
+
+# %%
+check("xor.collapse", collapse)
+
+# %% [markdown]
+# ## Bend the space
+#
+# To stop the collapse, pass each net input through something that is not a straight line: an **activation function**. The threshold is one. Another is the **sigmoid**, $\sigma(s) = 1/(1 + e^{-s})$, a smooth step that rises from 0 to 1 and is ½ at $s = 0$.
+#
+# The output unit never sees $(x_1, x_2)$. It sees $(h_1, h_2)$, a point in **hidden space**, and draws its one line *there*. So the hidden layer's job is to move the four points to where a line can part them.
+#
+# The lab runs your `net_inputs`. On the left, each hidden unit draws a line, with an arrow to the side where it fires. On the right is hidden space, with the output unit's line if there is one that works. At the start, $h_1$ copies $x_1$ and $h_2$ copies $x_2$, which gains nothing.
+#
+# **Predict**, and then try each one:
+#
+# 1. Make unit 1 compute OR, with weights (−2, 4, 4), and unit 2 compute AND, with (−6, 4, 4). On how many different spots do the four points land?
+# 2. Keep those weights, and set the activation to *none*. Can a line still part the classes?
+# 3. Will the *sigmoid* behave like the threshold, or like none?
+
+# %% tags=["main-lab"]
+labs.hidden_space(net_inputs=net_inputs)
+
+# %% [markdown]
+# <details><summary><b>What you saw</b></summary>
+#
+# 1. Three. The inputs 01 and 10 both land on $(1, 0)$: the hidden layer has dropped a difference that does not matter. One line cuts that corner off, and back in the input space this picks out the stripe between the two hidden lines.
+# 2. No, and no other weights help. A linear layer can stretch, turn and flatten the square, but its diagonals always meet.
+# 3. Like the threshold. With no activation, these weights flattened the square onto a straight line, with the 1s in the middle. The sigmoid bends that line, and the middle can be cut off. What matters is the bend, and it need not be a jump.
+#
+# </details>
+#
+# ### Exercise 3: XOR by hand
+#
+# Choose all nine weights of a network of threshold units that computes XOR. Give three rows of three numbers, each row with its bias first:
+#
+# ```python
+# xor_weights = [
+#     [w10, w11, w12],  # hidden unit 1: bias, from x1, from x2
+#     [w20, w21, w22],  # hidden unit 2
+#     [v0, v1, v2],  # output unit: bias, from h1, from h2
+# ]
+# ```
+#
+# Any weights that work will pass. For more of a challenge, use neither OR nor AND as a hidden unit.
+
+# %%
+### BEGIN SOLUTION
+xor_weights = [[-0.5, 1, 1], [-1.5, 1, 1], [-0.5, 1, -1]]
+### END SOLUTION
+
+# %%
+check("xor.xor_weights", xor_weights)
+
+# %% [markdown]
+# ## Any truth table
+#
+# XOR took some thought. Here is a recipe that takes none.
+#
+# 1. For each row whose target is 1, make a **detector**: a hidden unit that fires on that row and on no other. One unit can do this, because a plane can always slice one corner off a cube.
+# 2. Let the output unit fire if any detector does. That is an OR.
+#
+# In the lab, each tick box is a row $x_1 x_2 x_3$ of a table with three inputs. Tick the rows whose target is 1.
+#
+# **Predict.** With a third switch, the staircase light is on when an odd number of switches are up. How many hidden units will the recipe use? Tick those rows, and study how each detector's weights follow from its row.
+
+# %%
+labs.truth_table_network()
+
+# %% [markdown]
+# <details><summary><b>What you saw</b></summary>
+#
+# Four, for the rows 001, 010, 100 and 111. A detector has weight +1 where its row has a 1, and −1 where it has a 0. Its own row therefore scores highest, and every wrong bit costs 1. The bias puts the threshold halfway between the best score and the next.
+#
+# </details>
+#
+# ### Exercise 4: from table to network
+#
+# Write the recipe for any number of inputs. `X` holds all $2^M$ rows, in any order, and at least one target is 1. Return the pair `W, V`. The output layer `V` is a matrix with a single row, such as `np.array([[a, b, c]])`. Any number of hidden units will pass, so long as `step(net_inputs(V, step(net_inputs(W, X))))` gives the targets.
+
+
+# %%
+def table_network(X, t):
+    """Layers W (hidden, 1 + M) and V (1, 1 + hidden) for rows X (N, M) and 0/1 targets t (N,)."""
+    ### BEGIN SOLUTION
+    wanted = X[t == 1]
+    W = np.column_stack([0.5 - wanted.sum(axis=1), 2 * wanted - 1])
+    V = np.array([[-0.5] + [1.0] * len(W)])
+    return W, V
+    ### END SOLUTION
+
+
+# %%
+check("xor.table_network", table_network)
+
+# %% [markdown]
+# You have just shown that **two layers can compute every Boolean function**. But count the cost. For a staircase with 20 switches, the recipe uses 524,288 hidden units. It also needs the whole table, and so can tell you nothing about a row it has not seen. It is a look-up table made of units. We want the network to *learn* a few useful hidden units from examples.
+#
+# ## Nothing to descend
+#
+# To learn by gradient descent, you nudge a weight and see how the squared error $E$ responds. Take a network that computes XOR, and slide one hidden unit's bias away from its good value:
+
+# %%
+labs.stairs_and_slopes()
+
+# %% [markdown]
+# With thresholds, $E$ is a staircase. A small nudge flips no unit, so the slope is zero everywhere except at the jumps, where there is none. Descent has no idea which way to go. The delta rule got round this by learning from the net input, without the threshold. That will not do for a hidden layer, because without its activation the network collapses.
+#
+# The sigmoid meets both needs: it bends, and it has a slope everywhere, if a faint one far from the middle. That is why it replaces the threshold from here on. Lesson 6 studies one sigmoid unit, and lesson 8 trains layers of them.
+#
+# ## Recap
+#
+# - One unit draws one line. XOR, like most Boolean functions, needs more.
+# - Linear layers collapse into one. With an activation function, a hidden layer can move the points to where a line parts them, and two layers compute any truth table.
+# - A threshold has no slope to descend, so networks that learn use a smooth activation such as the sigmoid.
+#
+# **Further reading.** Minsky and Papert, *Perceptrons* (1969), is the classic study of what a single layer of learned weights cannot do. Olah, *Neural Networks, Manifolds, and Topology* (2014), animates hidden layers as they bend space.
+#
+# **Next:** [6. Logistic regression](06_logistic_regression.ipynb), where a sigmoid unit's output becomes a probability.

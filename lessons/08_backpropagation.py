@@ -1,0 +1,338 @@
+# %% [markdown]
+# # 8. Backpropagation
+#
+# A network gives a wrong answer. You know what its outputs should have been, but nobody tells you what its *hidden* units should have done. **How do you share out the blame?** The answer is called backpropagation. It is the chain rule, arranged so that no work is done twice, and it trains nearly every network in use today.
+#
+# By the end you will be able to
+#
+# - derive the learning rule for a network of any depth, and write it in a few lines,
+# - test whether your gradient is right,
+# - tell a run that is slow from one that is stuck.
+#
+# It takes about 75 minutes. Have pencil and paper at hand.
+
+# %%
+import numpy as np
+
+from coursekit import check, hint, labs
+
+# %% [markdown]
+# ## The forward pass
+#
+# In a **feed-forward network** the units stand in layers, and each layer reads only the one before it. Every unit $j$ does two things. It adds up its weighted inputs to get its **net input** $s_j$, and it squashes that with the sigmoid to get its output $y_j$:
+#
+# $$s_j = \sum_i w_{ji}\, x_i, \qquad y_j = \sigma(s_j) = \frac{1}{1 + e^{-s_j}}$$
+#
+# Read $w_{ji}$ as "the weight **to** $j$ **from** $i$". Here $x_i$ is whatever arrives along that wire: one of the network's inputs, an earlier unit's output, or the dummy 1 whose weight is the bias.
+#
+# As in lesson 5, a layer is a matrix with a row for each unit and the biases in column 0. A network is a list of layers. We will follow this one through the lesson:
+
+
+# %%
+def sigmoid(s):
+    return 1 / (1 + np.exp(-s))
+
+
+small_network = [
+    np.array([[-0.5, 1.0, 1.0], [0.5, -2.0, 1.0]]),  # to hidden units A and B
+    np.array([[0.5, -2.0, 1.0], [-0.5, 1.5, -1.0]]),  # to output units C and D
+]
+labs.network_diagram(small_network)
+
+# %% [markdown]
+# Give it the input $\mathbf{x} = (1, 0.5)$. Unit A has net input $-0.5 + 1 \cdot 1 + 1 \cdot 0.5 = 1$, and so its output is $\sigma(1) = 0.731$. Doing this for every unit, layer by layer, is the **forward pass**.
+#
+# ### Exercise 1: the forward pass
+#
+# Run one example through a network of any depth. Learning will need the values along the way, so return them all, as a list of arrays: `x` itself, and then each layer's outputs. For the network above that is `[x, hidden, y]`. None of them includes the dummy 1.
+
+
+# %%
+def forward(network, x):
+    """[x, first layer's outputs, ..., y]. Each W in `network` is (units, 1 + inputs); x is (M,)."""
+    ### BEGIN SOLUTION
+    layers = [x]
+    for W in network:
+        layers.append(sigmoid(W[:, 0] + W[:, 1:] @ layers[-1]))
+    return layers
+    ### END SOLUTION
+
+
+# %%
+check("backprop.forward", forward)
+
+# %% [markdown]
+# ## One number for each unit
+#
+# Each output unit $k$ has a target $t_k$. The error on one example is
+#
+# $$E = \tfrac12 \sum_k (y_k - t_k)^2$$
+#
+# The plan is that of lessons 3 and 4: move every weight a little downhill, $w \leftarrow w - \eta\, \partial E/\partial w$. All that is missing is the slopes. We will find them in three small steps.
+#
+# **Step 1: any weight.** The weight $w_{ji}$ can affect $E$ in only one way, by changing the net input $s_j$ of its own unit. So the chain rule splits its slope in two:
+#
+# $$\frac{\partial E}{\partial w_{ji}} = \frac{\partial E}{\partial s_j}\; \frac{\partial s_j}{\partial w_{ji}} = \frac{\partial E}{\partial s_j}\; x_i$$
+#
+# The second factor was easy, because $w_{ji}$ appears in $s_j$ just once, multiplied by $x_i$. The first factor is the same for all the weights into unit $j$, so it deserves a name. We want to go *down*hill, so we include a minus sign, and call it the unit's **delta**:
+#
+# $$\delta_j = -\frac{\partial E}{\partial s_j}$$
+#
+# A positive $\delta_j$ says "the error would fall if my net input were higher". (Some books leave out the minus, and subtract later.) The descent rule for every weight in the network is now
+#
+# $$\boxed{\;w_{ji} \leftarrow w_{ji} + \eta\, \delta_j\, x_i\;}$$
+#
+# In words: step size, times the delta where the wire ends, times the value where it starts. What is left is to find one $\delta$ for each unit.
+#
+# **Step 2: an output unit.** Its net input changes its output, and its output changes the error: $s_k \to y_k \to E$. Take the two links one at a time.
+#
+# - Only one term of $E$ holds $y_k$, so $\partial E/\partial y_k = y_k - t_k$.
+# - The sigmoid's slope, from lesson 6, is $\sigma(1 - \sigma)$, so $\partial y_k/\partial s_k = y_k (1 - y_k)$.
+#
+# Multiply them, and let the minus sign turn $y_k - t_k$ round:
+#
+# $$\boxed{\;\delta_k = y_k\,(1 - y_k)\,(t_k - y_k)\;}$$
+#
+# This is the delta rule's $t - y$, scaled by how readily the unit's output can move. Our unit C gives 0.333 when its target is 1, so $\delta_C = 0.333 \times 0.667 \times 0.667 = 0.148$. It wants more net input, as it should.
+#
+# ### Exercise 2: deltas of the outputs
+
+
+# %%
+def output_deltas(y, t):
+    """δ of each output unit, shape (outputs,), from its output y and its target t."""
+    ### BEGIN SOLUTION
+    return y * (1 - y) * (t - y)
+    ### END SOLUTION
+
+
+# %%
+check("backprop.output_deltas", output_deltas)
+
+# %% [markdown]
+# ## Passing the blame back
+#
+# **Step 3: a hidden unit.** Unit $h$ has no target. It matters only because its output $y_h$ feeds the next layer, so follow a small change along the wires.
+#
+# Raise $y_h$ by a tiny amount $a$. The net input of each next unit $k$ rises by $w_{kh}\, a$. And you already know what that does to the error, because that is what $\delta_k$ means: $E$ falls by $\delta_k\, w_{kh}\, a$. This happens along every wire that leaves $h$, and the effects add up:
+#
+# $$-\frac{\partial E}{\partial y_h} = \sum_k w_{kh}\, \delta_k$$
+#
+# This sum does the job that $t - y$ did for an output. One link remains, from $s_h$ to $y_h$, and it is the sigmoid's slope again:
+#
+# $$\boxed{\;\delta_h = y_h\,(1 - y_h) \sum_k w_{kh}\, \delta_k\;}$$
+#
+# Values went forward through the weights; deltas come **back through the same weights**. Hence the name. Nothing in this step needed $k$ to be an output, only that $\delta_k$ was known. So in a deeper network you repeat it, layer by layer, back to the start.
+#
+# ### Exercise 3: deltas of the hidden units
+#
+# `W_out[k, h]` is $w_{kh}$. Here it comes **without its bias column**, because the dummy 1 is not a unit and takes no blame.
+
+
+# %%
+def hidden_deltas(hidden, W_out, delta_out):
+    """δ, shape (H,), from the hidden outputs (H,), W_out (outputs, H) and delta_out (outputs,)."""
+    ### BEGIN SOLUTION
+    return hidden * (1 - hidden) * (W_out.T @ delta_out)
+    ### END SOLUTION
+
+
+# %%
+check("backprop.hidden_deltas", hidden_deltas)
+
+# %% [markdown]
+# ## One step, in numbers
+#
+# The lab takes the small network through one step of learning, using your three functions. The targets are 1 for C and 0 for D. Press **Step** to move on, and follow the arithmetic under the picture.
+#
+# **Predict.**
+#
+# 1. C is too low, and its weight from A is −2. D is too high, and its weight from A is +1.5. Will A's delta be positive or negative?
+# 2. If you set $x_2$ to 0, which of the twelve weights will not change?
+
+# %% tags=["main-lab"]
+labs.one_backprop_step(forward=forward, output_deltas=output_deltas, hidden_deltas=hidden_deltas)
+
+# %% [markdown]
+# <details><summary><b>What you saw</b></summary>
+#
+# 1. Negative, $\delta_A = -0.100$. Less from A would raise C and lower D, so both outputs ask for the same thing. A has been given a direction without ever having a target.
+# 2. The two that leave $x_2$. A change is $\eta\,\delta\,x$, and a wire that carried nothing had no part in the error.
+#
+# </details>
+#
+# ### Exercise 4: a whole step
+#
+# Put the pieces together, for a network with one hidden layer:
+#
+# 1. Run `forward`.
+# 2. Find the outputs' deltas, and then the hidden units'. Use the **old** weights for all of them.
+# 3. Add $\eta\,\delta_j\,x_i$ to every weight. A bias has $x_i = 1$.
+#
+# `np.outer(a, b)` makes the matrix of all products `a[j] * b[i]`, and `np.append(1, x)` puts a 1 before `x`. Return new matrices, and leave the old ones as they were.
+
+
+# %%
+def step(network, x, t, eta):
+    """The new [W_hidden, W_out] after learning from one example, x (M,) with targets t."""
+    W_hidden, W_out = network
+    ### BEGIN SOLUTION
+    _, hidden, y = forward(network, x)
+    delta_out = output_deltas(y, t)
+    delta_hidden = hidden_deltas(hidden, W_out[:, 1:], delta_out)
+    return [
+        W_hidden + eta * np.outer(delta_hidden, np.append(1, x)),
+        W_out + eta * np.outer(delta_out, np.append(1, hidden)),
+    ]
+    ### END SOLUTION
+
+
+# %%
+check("backprop.step", step)
+
+# %% [markdown]
+# ## Is the gradient right?
+#
+# A wrong gradient often still points roughly downhill. The network learns, only badly, and nothing tells you why. Outside this course there is no `check`, so you need a test of your own.
+#
+# A slope can be measured with no calculus. Nudge one weight up and down by a small amount $a$, hold the others still, and see what the error does:
+#
+# $$\frac{\partial E}{\partial w} \approx \frac{E(w + a) - E(w - a)}{2a}$$
+#
+# Comparing this with backpropagation is called **gradient checking**. It is far too slow to train with. For a million weights it needs two million forward passes, where backpropagation gets every slope from one pass forward and one back.
+#
+# ### Exercise 5: measure the slopes
+#
+# `f(W)` gives the error for a matrix of weights `W`. Return the slope for every entry, **right to six digits**. The nudge is yours to choose. Too large, and the error curves within it. Too small, and you subtract two numbers that agree in nearly all of the 16 digits that the computer keeps.
+#
+# `for index in np.ndindex(W.shape)` visits every entry. Nudge a copy, so that `W` stays exactly as it was.
+
+
+# %%
+def numerical_gradient(f, W):
+    """The slope of the number f(W) along each entry of W, in an array shaped like W."""
+    ### BEGIN SOLUTION
+    slopes = np.zeros(W.shape)
+    for index in np.ndindex(W.shape):
+        nudge = np.zeros(W.shape)
+        nudge[index] = 1e-6
+        slopes[index] = (f(W + nudge) - f(W - nudge)) / 2e-6
+    return slopes
+    ### END SOLUTION
+
+
+# %%
+check("backprop.numerical_gradient", numerical_gradient)
+
+# %% [markdown]
+# With $\eta = 1$, a step changes each weight by minus its slope. So the lab can read the slopes from any `step`, and lay them over your measured ones. Besides yours it has three suspects, each with one bug.
+#
+# **Predict.** A bug in `hidden_deltas` can spoil the slopes of which layer: hidden, output or both? Then look at each suspect, and name its bug from the pattern.
+
+# %%
+labs.gradient_check(step=step, numerical_gradient=numerical_gradient)
+
+# %% [markdown]
+# <details><summary><b>What you saw</b></summary>
+#
+# Only the hidden layer's, since deltas flow backwards. So hunt for a bug in the *last* layer that disagrees.
+#
+# - Suspect 1 has hidden slopes with the right signs, but about five times too large. It leaves out $y_h(1 - y_h)$, which is never more than ¼.
+# - Suspect 2 has zero for every bias. It forgets the dummy 1.
+# - Suspect 3 is only slightly off, in the hidden layer. It changes the output weights first, and sends the deltas back through the new ones.
+#
+# All three lower the error on this example, so a falling error proves little.
+#
+# </details>
+#
+# ## What hidden units learn
+#
+# Training is your `step` in a loop. It is **online**, with a step after each example, and one pass through the examples is an **epoch**. The weights start small and random, by tradition between −0.05 and 0.05. They must not all be equal: hidden units with the same weights in and out get the same deltas, and stay twins for ever.
+
+
+# %%
+def train(X, T, hidden, eta, epochs, rng):
+    shapes = [(hidden, 1 + X.shape[1]), (T.shape[1], 1 + hidden)]
+    network = [rng.uniform(-0.05, 0.05, shape) for shape in shapes]
+    for _ in range(epochs):
+        for x, t in zip(X, T, strict=True):  # T has one example's targets in each row
+            network = step(network, x, t, eta)
+    return network
+
+
+# %% [markdown]
+# The next lab runs this loop with your `step` and $\eta = 1$, on a task that looks pointless. There are eight inputs, of which exactly one is on, and the eight outputs must copy them. But everything has to pass through three hidden units. This is the **8-3-8 encoder**.
+#
+# **Predict.** How could three units, each between 0 and 1, tell eight inputs apart? Drag *epoch* to see what the network finds. Then train from another seed, which gives other starting weights. Will it find the same thing?
+
+# %%
+labs.encoder_838(step=step)
+
+# %% [markdown]
+# <details><summary><b>What you saw</b></summary>
+#
+# Three bits can count to eight, and the network finds something very like a binary code. Some values stay in between, but from most seeds, rounding them gives eight different patterns. Which input gets which pattern changes with the seed.
+#
+# Nobody told it about binary numbers. In lesson 5 you designed hidden units by hand. Backpropagation **invents the features that the task needs**.
+#
+# </details>
+#
+# ## Plateaus and traps
+#
+# A linear unit's error was a bowl, and descent with a small enough step always found the bottom. A network's is not. It has **plateaus**, where the slope is nearly zero, and **local minima**, where every small move makes things worse although better weights exist. Where you start now matters, so one run proves nothing.
+#
+# A common help is **momentum**. Each change $\Delta w$ keeps a fraction $\alpha$ (alpha) of the one before, like a ball that rolls on:
+#
+# $$\Delta w_{ji} \leftarrow \eta\,\delta_j\,x_i + \alpha\,\Delta w_{ji}$$
+#
+# On a steady slope the changes build up to $1/(1 - \alpha)$ times their plain size: tenfold for $\alpha = 0.9$.
+#
+# The lab trains on XOR from 40 seeds at once, for 4,000 epochs, with the rows always in the order 00, 01, 10, 11. A run counts as *solved* if all four outputs end on the right side of 0.5. Other cut-offs, orders and tests give other counts.
+#
+# **Predict**, and press **Train** after each change:
+#
+# 1. The weights start within ±0.05, and for a thousand epochs nothing seems to happen. Will a start within ±1 be faster or slower? And ±5?
+# 2. From ±1, will every seed solve it? Use *seed* to look at the worst.
+# 3. Which rescues more of those failures: momentum 0.9, or four hidden units?
+
+# %%
+labs.xor_from_many_seeds()
+
+# %% [markdown]
+# <details><summary><b>What you saw</b></summary>
+#
+# 1. From ±0.05, hardly any run is solved by epoch 2,000. Hidden deltas pass through the output weights, so tiny weights give tiny deltas; and near zero the sigmoid is almost straight, so the network is almost linear. That is the plateau. From ±1, most are solved within 1,000 epochs. From ±5, about half fail: many units start **saturated**, with outputs near 0 or 1, where $y(1 - y)$ and the delta vanish.
+# 2. No. A few, such as seed 3, level off at $E \approx 0.25$ or $0.33$, giving about the same output for rows with different targets. They are in a local minimum, or a valley too flat to tell from one. Training three times as long frees hardly any.
+# 3. Four hidden units: nearly every run succeeds, since there are more ways down. Momentum makes the good runs several times faster, but about as many get stuck.
+#
+# </details>
+#
+# ## Ten vowels
+#
+# Now for real data. Peterson and Barney (1952) recorded 76 people saying *heed, hid, head, had* and six more words that differ only in the vowel. Your mouth and throat resonate at certain frequencies, called **formants**, and the lowest two, F1 and F2, say much about which vowel you are making.
+#
+# The network reads F1 and F2, standardised. It has ten outputs, with target 1 for the word spoken and 0 for the rest, and its answer is the largest output. For speed it steps after mini-batches of 20. It learns from 57 speakers and is tested on the other 19. Holding out whole *speakers* matters: each said every word twice, and a new voice is the real test.
+#
+# **Predict.** Guessing gets 10% right. What is the fewest hidden units that will get more than half of the held-out words right? Will any number reach 95%?
+
+# %%
+labs.vowel_regions()
+
+# %% [markdown]
+# <details><summary><b>What you saw</b></summary>
+#
+# Two. One hidden unit squeezes the plane onto a line, and can only cut it into parallel stripes. With 16, the regions curve round the clusters, and about 77% are right. The clusters overlap, because one person's *hood* is another's *heard*, so no boundary gets near 95%.
+#
+# Ten linear outputs fitted by least squares get only about 42%. But a ten-class form of logistic regression, whose boundaries are straight, gets about 77% as well. These clusters hardly need curves. The network's merit is that you did not have to know that beforehand.
+#
+# </details>
+#
+# ## Recap
+#
+# - Every weight learns by $\eta\,\delta\,x$: the delta where its wire ends, times the value where it starts.
+# - An output's delta comes from its target. A hidden unit's comes from the next layer's deltas, back through the weights. Check them against measured slopes.
+# - The error has plateaus and traps, so the starting weights matter. Judge a method on many seeds.
+#
+# **Further reading.** Rumelhart, Hinton and Williams, *Learning representations by back-propagating errors* (Nature, 1986), is four pages long, and you can now follow it. Chapter 4 of Mitchell, *Machine Learning* (1997), has the encoder and the vowels.
+#
+# **Next:** [9. Overfitting](09_overfitting.ipynb), where a network learns its examples too well.
