@@ -19,7 +19,16 @@ def textbook_points() -> tuple[Array, Array]:
     return np.linspace(0, 1, 10).round(6), np.array(rising + falling)
 
 
-def noisy_wave(count: int, rng: np.random.Generator, reach: float = 1.0) -> tuple[Array, Array]:
-    """Points at random x between 0 and `reach`, with normal noise added to the wave."""
-    x = rng.uniform(0, reach, count)
+def noisy_wave(count: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Points at random x between 0 and 1, with normal noise added to the wave."""
+    x = rng.uniform(0, 1, count)
     return x, wave(x) + rng.normal(0, NOISE, count)
+
+
+def mystery() -> list[tuple[Array, Array]]:
+    """Training, validation and test points (20, 30 and 30) on a curve over −1 ≤ x ≤ 1."""
+    rng, parts = np.random.default_rng(10), []
+    for count in (20, 30, 30):
+        x = rng.uniform(-1, 1, count)
+        parts.append((x, 0.6 * np.sin(5 * x) * np.exp(-x) + rng.normal(0, NOISE, count)))
+    return parts

@@ -1,0 +1,259 @@
+# %% [markdown]
+# # 9. Overfitting
+#
+# Backpropagation drives the training error down, and a large enough network can drive it to zero. **Is a model that gets every training example right a good model?** You will see that a network can draw any curve at all, and then why that is as much a danger as a gift.
+#
+# By the end you will be able to
+#
+# - build any curve from sigmoids,
+# - recognise overfitting, and treat it with weight decay, early stopping and better data,
+# - choose between models without fooling yourself.
+#
+# It takes about 75 minutes.
+
+# %%
+import numpy as np
+
+from coursekit import check, hint, labs
+from coursekit.worlds import curves
+
+# %% [markdown]
+# ## What a network can draw
+#
+# In lesson 5, two layers of units, one hidden and one output, were enough for any Boolean function: you gave each true row of the table a hidden unit of its own. The same trick works for curves.
+#
+# Take one input $x$. The hidden unit $\sigma(k\,(x - a))$ is a smooth step that rises from 0 to 1 around $x = a$, and the larger $k$ is, the steeper the step. Its weight is $k$ and its bias is $-ka$. Let the output unit be linear, so that it just weights the hidden units and adds them up.
+
+
+# %%
+def sigmoid(s):
+    return 0.5 + 0.5 * np.tanh(s / 2)  # equal to 1 / (1 + exp(-s)), and never overflows
+
+
+# %% [markdown]
+# ### Exercise 1: a bump
+#
+# Make a weighted sum of two such steps, both of steepness `k`, that is near `height` between `left` and `right`, and near 0 outside.
+
+
+# %%
+def bump(x, left, right, height, k):
+    """The bump's value at each of the points x (N,), as an array (N,)."""
+    ### BEGIN SOLUTION
+    return height * (sigmoid(k * (x - left)) - sigmoid(k * (x - right)))
+    ### END SOLUTION
+
+
+# %%
+check("overfitting.bump", bump)
+
+# %% [markdown]
+# The lab lays your bumps side by side, each as high as the curve at its middle. Nothing is trained.
+#
+# **Predict.** With 40 bumps, will the largest gap fall below 0.1? Will it if you then lower $k$ to 10?
+
+# %%
+labs.sum_of_bumps(bump=bump)
+
+# %% [markdown]
+# <details><summary><b>What you saw</b></summary>
+#
+# Yes: narrower bumps follow the curve more closely, and you could go on for ever. But at $k = 10$ each bump spills far over its neighbours, and the detail is blurred away. Fine detail needs many units *and* large weights. Remember the second half of that.
+#
+# </details>
+#
+# This is the idea behind the **universal approximation theorem**: with enough hidden units, two layers can come as close as you like to any continuous function on a closed, bounded region, such as $0 \le x \le 1$.
+#
+# With two inputs, a pair of units makes a long ridge. Two ridges that cross reach height 2 only at the crossing, so a unit in a *second* hidden layer, with its threshold at 1.5, keeps just that patch:
+
+# %%
+labs.tower_from_sigmoids()
+
+# %% [markdown]
+# Three layers can therefore set the height of each small patch on its own, in any number of dimensions. That reaches further, to functions with cliffs and separate islands, which they match everywhere but in a thin strip along the edges.
+#
+# These results say that good weights *exist*. They do not say how many units it takes, that descent will find the weights, or that a few noisy examples are enough to tell which weights are good. The rest of this lesson is about that last gap.
+#
+# ## Ten noisy points
+#
+# Here is a simulated world in which we know the truth: $t = \sin 2\pi x$, plus random noise with standard deviation 0.3. You get ten points, those of Bishop's textbook. Fit them with a **polynomial** of **order** $M$:
+#
+# $$y = w_0 + w_1 x + w_2 x^2 + \dots + w_M x^M$$
+#
+# This is a linear unit whose $M + 1$ inputs are the powers of $x$. Least squares finds its best weights exactly, so whatever goes wrong is not the fault of training.
+#
+# To compare sets of different sizes, we use the **RMS error**, the root of the mean squared miss. We measure it on the ten training points, and on 200 fresh ones that the fit never saw, the **validation set**.
+
+
+# %%
+def rms(w, x, t):
+    y = sum(weight * x**power for power, weight in enumerate(w))
+    return np.sqrt(np.mean((y - t) ** 2))
+
+
+labs.four_polynomials()
+
+# %% [markdown]
+# Orders 0 and 1 are too stiff to follow the wave, and do badly on both sets: they **underfit**. Order 9 has ten weights for ten points, so it hits every one, noise and all. It has no training error, and the worst validation error of the four. That is **overfitting**. What we want is **generalisation**: a small error on new examples. Even the true curve scores about 0.3 there, because nothing can predict the noise.
+#
+# The weights give order 9 away:
+
+# %%
+x, t = curves.textbook_points()
+for order in (1, 3, 9):
+    w = np.polynomial.polynomial.polyfit(x, t, order)
+    print(f"order {order}:", "  ".join(f"{weight:,.1f}" for weight in w))
+
+# %% [markdown]
+# Huge terms cancel each other at the ten points, and nowhere else. So put a price $\lambda$ on large weights, and minimise
+#
+# $$E = \tfrac12 \sum_n (y_n - t_n)^2 + \tfrac{\lambda}{2} \sum_j w_j^2$$
+#
+# (This $\lambda$ is not the curvature of lesson 3.) The new term adds $\lambda\mathbf{w}$ to the gradient, so each step of descent shrinks the weights a little, which gives it the name **weight decay**. Setting the gradient to zero gives the equation of lesson 3 with one more term, where $I$ is the identity matrix:
+#
+# $$(X^\top X + \lambda I)\,\mathbf{w} = X^\top \mathbf{t}$$
+#
+# ### Exercise 2: fit a polynomial
+#
+# Build $X$, whose row for each point is $1, x, x^2, \dots, x^M$, and solve for the weights. `decay` is $\lambda$. It applies to all the weights, $w_0$ included.
+
+
+# %%
+def fit_polynomial(x, t, order, decay):
+    """The weights (order + 1,), with w0 first, for points x (N,) and targets t (N,)."""
+    ### BEGIN SOLUTION
+    X = x[:, None] ** np.arange(order + 1)
+    return np.linalg.solve(X.T @ X + decay * np.eye(order + 1), X.T @ t)
+    ### END SOLUTION
+
+
+# %%
+check("overfitting.fit_polynomial", fit_polynomial)
+
+# %% [markdown]
+# **Predict**, and then try each one:
+#
+# 1. Raise the order to 9. Can the training error ever go up on the way?
+# 2. Stay at order 9, and raise $\lambda$. Can it do as well as order 3? Can $\lambda$ be too large?
+# 3. Put $\lambda$ back to 0, and raise $N$ to 100. Is order 9 still too flexible?
+# 4. Keep all 100 points, but measure them only where $x \le 0.6$. Does their number save you?
+
+# %% tags=["main-lab"]
+labs.polynomial_fit(fit_polynomial=fit_polynomial)
+
+# %% [markdown]
+# <details><summary><b>What you saw</b></summary>
+#
+# 1. Never: a higher order can do all that a lower one can. So training error cannot choose a model. Validation error falls, levels off, and shoots up.
+# 2. Yes. At $\lambda = 10^{-6}$ the weights shrink from a million to under a hundred, and the error matches order 3's. At $\lambda = 10$ the curve is nearly flat, and underfits.
+# 3. No. With 100 points it is down at the level of the noise. A model is too flexible only *for the data you have*.
+# 4. No. The fit is good where the points are, and wild beyond them. Data has to be **varied** as well as plentiful: it must cover the cases that the model will meet. The car in lesson 11 learns this the hard way.
+#
+# </details>
+#
+# ## Networks overfit too
+#
+# Here are the same ten points, fitted by networks like those of lesson 8, with their input and output rescaled to suit the wave.
+
+# %%
+labs.networks_beside_polynomial()
+
+# %% [markdown]
+# The large network also memorises the noise, and pays for it. But with nine times as many weights as the polynomial, it pays far less. Counting weights is a poor measure of the danger. Descent starts from a smooth curve, and bends it only as far as the points demand.
+#
+# That suggests another cure. The broad shape is learned first and the noise last, so stop in between. In **early stopping** you measure the validation error after each epoch, and keep the weights that scored best. The error wobbles, so one bad epoch proves little. You give up only after several in a row, a number called the **patience**.
+#
+# ### Exercise 3: when to stop
+#
+# Go through `errors` in order, from epoch 0. Stop as soon as `patience` epochs in a row have failed to get *strictly below* the best error so far, or when the list ends. Return the best epoch seen by then. For `[9, 5, 6, 7, 3]`, a patience of 2 gives epoch 1, and a patience of 3 gives epoch 4.
+
+
+# %%
+def early_stop(errors, patience):
+    """The index of the epoch to keep, given the validation error of each epoch."""
+    ### BEGIN SOLUTION
+    best = 0
+    for epoch, error in enumerate(errors):
+        if error < errors[best]:
+            best = epoch
+        elif epoch - best >= patience:
+            break
+    return best
+    ### END SOLUTION
+
+
+# %%
+check("overfitting.early_stop", early_stop)
+
+# %% [markdown]
+# This network has 30 hidden units, and sixteen new points from the same world.
+#
+# **Predict.** Drag *epoch* to the end: which curve would you rather use, that of epoch 35 or of epoch 4,000? Is a patience of 5 enough to find it? Then set $\lambda = 0.001$ and press *Train*. Does it still matter when you stop?
+
+# %%
+labs.early_stopping(early_stop=early_stop)
+
+# %% [markdown]
+# <details><summary><b>What you saw</b></summary>
+#
+# Near epoch 35 the validation error is about 0.3, as low as the noise allows. Thousands of epochs later, the training error has halved and the validation error has doubled. A patience of 5 is fooled by an early wobble, and 20 rides it out.
+#
+# With decay, the validation error stays down however long you train. Both cures work the same way: sharp bends need large weights, and the weights are denied either the time to grow or the reward for it.
+#
+# </details>
+#
+# ## Choosing without cheating
+#
+# Order, decay and the stopping epoch are all chosen by validation error. But choosing is a kind of fitting, and it can overfit too. Here are 1,000 "models" that answer yes-or-no questions by tossing a coin. Pick the best on 30 questions, and then ask it 1,000 more:
+
+# %%
+right = np.random.default_rng(0).random((1000, 1030)) < 0.5
+winner = right[np.argmax(right[:, :30].sum(axis=1))]
+print(
+    f"where it was chosen: {winner[:30].mean():.0%}    on new questions: {winner[30:].mean():.0%}"
+)
+
+# %% [markdown]
+# The winner's score includes its luck. So you need three sets, each with one job:
+#
+# | Set | Its job | How often you use it |
+# |---|---|---|
+# | training | sets the weights | all the time |
+# | validation | chooses between models | once for each candidate |
+# | **test** | estimates the error of the one you chose | once, at the very end |
+#
+# ### Exercise 4: choose a model
+#
+# These simulated points come from a curve that you have not seen. Each set is a pair `(x, t)`. Set `chosen` to the pair `(order, decay)`, out of the 30 `candidates`, that this procedure picks. Your `fit_polynomial` and the `rms` above are all you need.
+
+# %%
+training, validation, test = curves.mystery()
+candidates = [(order, decay) for order in range(10) for decay in (0, 0.001, 0.1)]
+
+# %%
+### BEGIN SOLUTION
+scores = [rms(fit_polynomial(*training, *candidate), *validation) for candidate in candidates]
+chosen = candidates[np.argmin(scores)]
+### END SOLUTION
+
+# %%
+check("overfitting.chosen", chosen)
+
+# %% [markdown]
+# Once that passes, measure your model on `test`, in a new cell. **Predict** first: will it do better or worse than on `validation`?
+#
+# <details><summary><b>What you saw</b></summary>
+#
+# Worse: about 0.40, against 0.31. Thirty points give a rough estimate either way, but the validation score was also the best of 30 tries, so on average it flatters. The number to report is 0.40. Some other candidate does better on the test set, and you must let it go: switch now, and the test set has become a second validation set.
+#
+# </details>
+#
+# ## Recap
+#
+# - With enough units, a network can draw any continuous curve, including the one through your noise.
+# - Overfitting is a low training error with a high validation error. Treat it with a simpler model, weight decay, early stopping, or more and more varied data.
+# - Fit on the training set, choose on the validation set, and open the test set once.
+#
+# **Further reading.** Bishop, *Pattern Recognition and Machine Learning* (2006), section 1.1, is the source of the ten points. Cybenko, *Approximation by Superpositions of a Sigmoidal Function* (1989), proves the theorem. Prechelt, *Early Stopping – But When?* (1998), compares rules for stopping.
+#
+# **Next:** [10. Sparse coding](10_sparse_coding.ipynb), where another price on large numbers makes most of them exactly zero.
