@@ -21,7 +21,7 @@ PAIRS = [  # MiniSom's options, and ours
     ({}, {"sigma": (1.5, 0.2), "eta": (0.5, 0.05)}),
     ({"sigma": 2}, {}),
     ({"sigma": 3}, {"sigma": (3.0, 0.75)}),
-    ({"sigma": 2, "decay_function": "linear_decay_to_zero"}, {}),
+    ({"sigma": 2, "decay_function": "linear_decay_to_zero"}, {"sigma": (3.0, 0.55)}),
 ]
 
 

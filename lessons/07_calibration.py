@@ -46,7 +46,7 @@ labs.score_bells(iris_scores, iris.t, iris.classes, "score d (cm)")
 #
 # ## Two bells make a sigmoid
 #
-# Describe each class's scores by a bell, a normal density, as on the left above. The positives have the mean $\mu^+$ and the negatives $\mu^-$. Give both bells one width, the **pooled deviation** $s$. Its square, the pooled variance, is the mean squared distance of all $N$ scores from their *own class's* mean:
+# Describe each class's scores by a bell, a normal density, as on the left above. The positives have the mean $\mu^+$ and the negatives $\mu^-$. Give both bells one width, the **pooled deviation** $s$ (no longer the weighted sum of lesson 6). Its square, the pooled variance, is the mean squared distance of all $N$ scores from their *own class's* mean:
 #
 # $$s^2 = \frac1N \Big[ \sum_{\text{positives}} (d - \mu^+)^2 + \sum_{\text{negatives}} (d - \mu^-)^2 \Big]$$
 #
@@ -195,7 +195,7 @@ check("calibration.with_prior", with_prior)
 #
 # ## On real patients
 #
-# A classifier's scores look too good on the examples it was trained on, and the same goes for a calibration. So deal the examples into three parts: one to fit the unit, one to calibrate its scores, and one **held out** to judge the result.
+# A classifier's scores look too good on the examples it was trained on, and the same goes for a calibration. So deal the examples into three parts: one to fit the unit, one to calibrate its scores, and one **held out** to judge the result. As a yardstick, *no score* ignores the score and always says the share of positives.
 
 # %%
 methods = {
@@ -203,6 +203,7 @@ methods = {
     "with prior": calibration.with_prior,
     "Platt": calibration.platt,
     "isotonic": calibration.isotonic,
+    "no score": lambda new_scores, scores, labels: np.full(len(new_scores), labels.mean()),
 }
 
 
@@ -221,7 +222,7 @@ stroke = datasets.nhanes()
 labs.reliability_diagrams(*held_out_forecasts(stroke, seed=0))
 
 # %% [markdown]
-# With equal priors, many people are given odds better than even, and few of them have had a stroke. The other three methods keep their forecasts low, and lie near the diagonal. One deal of the cards can mislead, so average the Brier score over twenty. The last row ignores the score, and always says the share of positives.
+# With equal priors, many people are given odds better than even, and few of them have had a stroke. The other methods keep their forecasts low, and lie near the diagonal, apart from a bin with few people in it. One deal of the cards can mislead, so average the Brier score over twenty.
 
 # %%
 print(f"{'':14}{'heart':>8}{'stroke':>8}")
@@ -229,14 +230,13 @@ deals = [[held_out_forecasts(data, seed) for seed in range(20)] for data in (hea
 for name in methods:
     means = [np.mean([calibration.brier(p[name], t) for p, t in runs]) for runs in deals]
     print(f"{name:14}{means[0]:8.3f}{means[1]:8.3f}")
-print(f"{'no score':14}{heart.t.var():8.3f}{stroke.t.var():8.3f}")
 
 # %% [markdown]
 # On the heart data the classes are nearly equal, and the plain formula is as good as any. The staircase, with only 99 patients to learn from, does slightly worse. On stroke, leaving out the prior is far worse than having no score at all, and even the best forecasts gain little over the last row. Calibration makes a weak score honest. It does not make it strong.
 #
 # ### Exercise 4: read the diagrams
 #
-# Forecasters A, B and C each have one of these faults. Give the three numbers in that order, as in `faults = [1, 1, 1]`.
+# Forecasters A, B and C each have one of these faults. Set `faults` to a list of their three numbers, in that order.
 #
 # 1. Positives are rare, and the prior was left out.
 # 2. Positives are common, and the prior was left out.
@@ -288,6 +288,12 @@ def mended(d, mu_pos, mu_neg, s2):
 check("calibration.mended", mended)
 
 # %% [markdown]
+# <details><summary><b>Why the test did not notice</b></summary>
+#
+# With $\mu^- = 0$, the sum of the means equals their difference. Tidy numbers such as 0 and 1 hide slips, so test with untidy ones.
+#
+# </details>
+#
 # ## Recap
 #
 # - Two bells of one width turn a score into log-odds: a slope $(\mu^+ - \mu^-)/s^2$, times the distance from their midpoint. The sigmoid does the rest.

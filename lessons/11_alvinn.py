@@ -1,7 +1,7 @@
 # %% [markdown]
 # # 11. A network that drives
 #
-# In the early 1990s a van from Carnegie Mellon University drove 145 km of public highway, at up to 112 km/h, with a neural network at the wheel. Dean Pomerleau's **ALVINN** (Autonomous Land Vehicle In a Neural Network) had four hidden units. Nobody told it what a road is: it watched a person drive for a few minutes, and learned to copy them.
+# In the early 1990s a vehicle from Carnegie Mellon University drove 145 km of public highway, at up to 112 km/h, with a neural network at the wheel. Dean Pomerleau's **ALVINN** (Autonomous Land Vehicle In a Neural Network) had four hidden units. Nobody told it what a road is: it watched a person drive for a few minutes, and learned to copy them.
 #
 # You know enough to build it. **If a network copies a perfect driver almost perfectly, can it drive?**
 #
@@ -25,7 +25,7 @@ from coursekit.worlds import road
 #
 # The task is to turn a camera image into one number, the **steering** $u$, from −1 (hard left) to +1 (hard right). The road is 4 m wide, and the car has left it when its middle crosses an edge. The camera takes ten **frames** a second.
 #
-# Try it yourself, at a gentle 25 km/h: press ▶, then work the steering slider. The orange arc shows where your steering leads.
+# Try it yourself, at a gentle 25 km/h: press ▶, then work the steering slider. The orange arc shows where your steering leads, once the wheels have caught up. Below the picture is the advice of the **teacher**, a program that reads the map and never wanders.
 #
 # **Predict.** You have drifted right, so you steer left, and you centre the wheel just as you reach the centre line. Will the car stay there?
 
@@ -39,7 +39,7 @@ labs.take_the_wheel()
 #
 # </details>
 #
-# Our **teacher** is a program that reads the map and never wanders. Record 1,000 frames of its driving, each with the steering it chose. That is the training set.
+# Now record 1,000 frames of the teacher's driving on a still day, each with the steering it chose. That is the training set.
 
 # %%
 images, u_teacher = road.examples(np.random.default_rng(0), 1000)
@@ -100,7 +100,7 @@ def decode(y):
 check("alvinn.decode", decode)
 
 # %% [markdown]
-# **Predict.** Neighbouring outputs are 0.07 apart in steering. Can `decode` tell 0.50 from 0.51? Then raise a second hill at −0.6 to 0.9, as at a fork. Where will `decode` steer, and where would the centre of mass of all 30 outputs?
+# **Predict.** Neighbouring outputs are 0.07 apart in steering. Can `decode` tell 0.50 from 0.51? Then imagine a fork, whose other branch needs a steering of −0.6: raise the second hill to a height of 0.9. Where will `decode` steer, and where would the centre of mass of all 30 outputs?
 
 # %%
 labs.steering_hill(encode=encode, decode=decode)
@@ -175,13 +175,19 @@ def metres_driven(network, seed, bends=2):
 print([metres_driven(copier, seed) for seed in range(10, 18)])
 
 # %% [markdown]
-# It leaves most of them. The teacher was too good. It never strayed, so the training set holds no view from the side of the road, and no example of getting back. The network's first small error takes it to a view a little unlike any it has seen. There it makes a larger error, which takes it somewhere stranger still. This is **distribution shift**: the inputs met in use differ from those in training. The test could not reveal it, because the test images came from the teacher's driving too.
+# It leaves most of them. The teacher was too good. It never strayed, so the training set holds no view from the side of the road, and no example of getting back. A gust, or a small error, takes the network to a view a little unlike any it has seen. There it makes a larger error, which takes it somewhere stranger still. This is **distribution shift**: the inputs met in use differ from those in training. The test could not reveal it, because the test images came from the teacher's driving too.
 #
 # ## Teach it to recover
 #
-# You could ask the teacher to swerve, but that is dangerous, and the network would copy the swerving. Pomerleau instead redrew each image in software, as it would look had the van been **shifted** sideways and **turned**. Making new examples out of old ones is called **augmentation**. Our simulator simply moves the camera.
+# You could ask the teacher to swerve, but that is dangerous, and the network would copy the swerving. Pomerleau instead redrew each image in software, as it would look had the vehicle been **shifted** sideways and **turned**. Making new examples out of old ones is called **augmentation**. Our simulator simply moves the camera.
 #
-# A displaced view needs a different steering, and geometry supplies it. The teacher aims at the point on the centre line that is $L = 10$ m ahead, and $d$ metres to its right. Move the car right by *shift* metres, and turn it right by *turn* radians. Seen from there, the same point lies $d'$ to the right, at a distance $D$:
+# A displaced view needs a different steering, and geometry supplies it. The teacher aims at the point on the centre line that is $L = 10$ m ahead, and $d$ metres to its right. Move the car right by *shift* metres, and turn it right by *turn* radians. Seen from there, the same point lies $d'$ to the right, at a distance $D$.
+
+# %%
+labs.aim_geometry()
+
+# %% [markdown]
+# The shift takes away from $d$, and the turn rotates what is left:
 #
 # $$d' = (d - \text{shift})\cos(\text{turn}) - L \sin(\text{turn}) \qquad\qquad D^2 = (d - \text{shift})^2 + L^2$$
 #

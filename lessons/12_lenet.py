@@ -41,7 +41,7 @@ plots.images([*images[:4], *shuffled], titles, description="Four digits, then fo
 #
 # $$y_{ij} = \sum_{u,v} K_{uv}\; x_{i+u,\;j+v}$$
 #
-# Here $u$ and $v$ run over the kernel's rows and columns, from 0. The operation is called **convolution**, and the picture $y$ is a **feature map**: it is high wherever the image resembles the kernel. (Mathematicians turn the kernel upside down first. Networks don't bother.)
+# Here $u$ and $v$ run over the kernel's rows and columns, from 0, so $(i, j)$ is the patch's top left corner. The operation is called **convolution**, and the picture $y$ is a **feature map**: it is high wherever the image resembles the kernel. (Mathematicians turn the kernel upside down first. Networks don't bother.)
 #
 # ### Exercise 1: slide a filter
 #
@@ -66,7 +66,7 @@ check("lenet.convolve", convolve)
 # %% [markdown]
 # **Predict.** The *left edge* kernel subtracts its left column from its right. Which stroke of the 7 will it miss? And when you move the digit, will the feature map change its pattern, or only its place?
 
-# %%
+# %% tags=["main-lab"]
 labs.sliding_filter(convolve=convolve)
 
 # %% [markdown]
@@ -123,6 +123,8 @@ check("lenet.kernel_gradient", kernel_gradient)
 # The map still moves when the digit does. But to know a 7 you need only a corner *somewhere* at the upper right. **Subsampling** throws the fine position away. Its usual form is **max-pooling**: cut the map into 2×2 blocks, and keep the largest value of each. A feature can then move within its block and change nothing. On the way back, the block's whole gradient goes to the winner.
 #
 # ### Exercise 4: max-pooling
+#
+# The blocks do not overlap, so the result is half as high and half as wide. Values may be negative.
 
 
 # %%
@@ -183,7 +185,7 @@ adam_step(w=np.zeros(3), g=np.array([1000, 1, -0.001]), m=0, v=0, k=1, eta=0.005
 #
 # ## LeNet
 #
-# Convolve, pool, and do both again; then finish with an MLP. Each filter also has a bias, counted here among the weights. C1 frames the image with two blank pixels, so its maps stay 28×28. Each filter of C3 has a 5×5 kernel for *each* of the six maps below it, and adds up the six results, so it can detect combinations of strokes.
+# Convolve, pool, and do both again; then finish with an MLP. The layers are numbered, with C for convolution, S for subsampling and F for fully connected. (C5's kernels are as large as its maps, so it is fully connected too.) Each filter also has a bias, counted here among the weights. C1 frames the image with two blank pixels, so its maps stay 28×28. Each filter of C3 has a 5×5 kernel for *each* of the six maps below it, and adds up the six results, so it can detect combinations of strokes.
 
 # %%
 labs.lenet_layers()
@@ -205,7 +207,7 @@ untrained = {
 {name: network.parameters.size for name, network in untrained.items()}
 
 # %% [markdown]
-# **Predict.** With 78 hidden units, the MLP has as many weights as LeNet. Will it make as many mistakes? The run takes about ten seconds.
+# **Predict.** With 78 hidden units, the MLP has as many weights as LeNet. Will it make as many mistakes? The run takes up to ten seconds.
 
 # %%
 X, t = images[:32_000], labels[:32_000]
@@ -236,7 +238,7 @@ plots.curves(
 #
 # ### The same network, trained properly
 #
-# That was the **live** result. The course also **ships** weights, made by `scripts/train_lenet.py` in a few minutes: 30 passes over all 60,000 digits, each freshly shifted, turned, zoomed and bent. Its settings were chosen on validation digits, so the test set can give an honest verdict.
+# That was the **live** result. The course also **ships** weights, made by `scripts/train_lenet.py` in under ten minutes: 30 passes over all 60,000 digits, each freshly shifted, turned, zoomed and bent. Neither network has trained on a test digit.
 
 # %%
 test = datasets.mnist("test")
@@ -252,9 +254,9 @@ labs.misread_digits()
 # %% [markdown]
 # ## Inside
 #
-# In this lab your `convolve` and `max_pool` compute the first two layers. Bright means a strong response.
+# In this lab your `convolve` and `max_pool` compute the first two layers. Bright means a strong response, and each map and kernel is drawn on its own scale.
 #
-# **Predict.** Nobody told C1 what to look for. What will its maps pick out? Then move the digit one pixel at a time: which layers follow it, and how far can you go before the answer changes?
+# **Predict.** Nobody told C1 what to look for. What will its maps pick out? Then move the digit one pixel at a time: how far must it go for the pattern in S4 to move by one?
 
 # %%
 labs.digit_maps(convolve=convolve, max_pool=max_pool, live=live["LeNet"])
@@ -262,13 +264,15 @@ labs.digit_maps(convolve=convolve, max_pool=max_pool, live=live["LeNet"])
 # %% [markdown]
 # <details><summary><b>What you saw</b></summary>
 #
-# INSIDE
+# Strokes and their edges. On the 7, the sixth map lights up along the bar and the fourth along the slanting stroke. The kernels are less tidy than ours in the first lab, but backpropagation has found the same idea.
+#
+# All four layers follow the digit, each pooling at half the pace: four pixels in the image are one in S4. So the fully connected layers still see a moved digit as a changed input, only less so. Whether the answer survives depends on what they have learned. Try several digits with the *live* weights, too.
 #
 # </details>
 #
 # ## Where it breaks
 #
-# **Predict.** The live networks have seen only centred, clean digits. Which will survive a shift of two pixels? Of six? Does sharing weights across places do anything about rotation?
+# **Predict.** The live networks have seen only centred, clean digits. Which of them will survive a shift of two pixels? Of six? Will the shipped network, the best on clean digits, also be the best in heavy noise?
 
 # %%
 labs.distorted_digits(live=live)
@@ -276,7 +280,11 @@ labs.distorted_digits(live=live)
 # %% [markdown]
 # <details><summary><b>What you saw</b></summary>
 #
-# BREAKS
+# **Shift.** At two pixels, the linear model and the MLP misread about a third of the digits, and the live LeNet about one in ten or fewer. At six, all three are lost. The shipped network lasts far longer, and it was trained on shifted digits.
+#
+# **Rotation.** Nothing in a convolution is shared between angles. The shipped network, trained on turns of up to 12°, holds to about 20°. At 60° every network gets most digits wrong.
+#
+# **Noise.** Here the shipped network fails, on digits that you can still read, and does far worse than the live LeNet. Its training had every distortion but this one. A low test error promises nothing about pictures unlike the test set.
 #
 # </details>
 #

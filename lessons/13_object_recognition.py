@@ -14,7 +14,7 @@
 # %%
 import numpy as np
 
-from coursekit import check, hint, labs, plots
+from coursekit import check, hint, labs
 from coursekit.models import recognisers
 from coursekit.models.network import train
 from coursekit.models.optimisers import cosine
@@ -148,7 +148,7 @@ nearest = recognisers.NearestNeighbour(recognisers.normalise(pairs), labels)
 report("nearest neighbour", nearest, tests)
 
 # %% [markdown]
-# Guessing would get 80% wrong, so that is very good. With 300 stored views of each category, one is nearly always close. But notice that the familiar toys flatter it. **Split your data by whatever will be new in use**: by toy here, by speaker for vowels, by patient for scans.
+# Guessing would get 80% wrong, so that is good. With 300 stored views of each category, one is nearly always close. But notice that the familiar toys flatter it. **Split your data by whatever will be new in use**: by toy here, by speaker for vowels, by patient for scans.
 #
 # ### Exercise 3: a pair in the mirror
 #
@@ -186,9 +186,10 @@ check("objects.azimuths", azimuths)
 
 # %%
 both = np.concatenate([pairs, recognisers.mirror(pairs)])
-X, t = recognisers.normalise(recognisers.jitter(both, rng)), np.tile(labels, 2)
+training = recognisers.jitter(both, rng)
+X, t = recognisers.normalise(training), np.tile(labels, 2)
 jittered = {kind: (recognisers.jitter(shown, rng), truth) for kind, (shown, truth) in tests.items()}
-plots.images(X[:1500:150, 0], description="Ten toys, each off centre, tilted and of another size.")
+labs.toy_samples(training[:1500])
 
 # %% [markdown]
 # Three models get these same 3,000 training pairs:

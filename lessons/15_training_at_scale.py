@@ -157,7 +157,7 @@ print(f"{len(net.parameters):,} weights; this computer has {os.cpu_count()} core
 #
 # With one replica, intervals of 1 and plain steps on the server, this is exactly ordinary mini-batch descent.
 #
-# The next cell starts five worker processes: two shards and three replicas. They listen only to this computer, and end with the `with` block, even if you interrupt it. It times 1, 2 and 3 replicas, for later. Then comes a longer run in which replica 0 ends its own process, without warning, after the server's 50th update. Allow half a minute.
+# The next cell starts five worker processes: two shards and three replicas. They listen only to this computer, and end with the `with` block, even if you interrupt it. It times 1, 2 and 3 replicas, for later. Then comes a longer run in which replica 0 ends its own process, without warning, after the server's 40th update. Allow half a minute.
 #
 # If you have a Dask cluster with this course installed on its workers, put its scheduler's address in `SCHEDULER`, and the same code runs there. The crash then ends one of *its* workers. With more cores, raise `REPLICAS`.
 #
@@ -169,10 +169,10 @@ plan = {"shards": 2, "fetch_every": 20, "push_every": 20, "batch_size": 100}
 
 with cluster.workers(plan["shards"] + REPLICAS, SCHEDULER) as client:
     runs = [
-        downpour.train(client, net, X, labels, replicas, pushes=80, **plan)
+        downpour.train(client, net, X, labels, replicas, pushes=64, **plan)
         for replicas in range(1, REPLICAS + 1)
     ]
-    unlucky = downpour.train(client, net, X, labels, REPLICAS, pushes=160, crash_at=50, **plan)
+    unlucky = downpour.train(client, net, X, labels, REPLICAS, pushes=128, crash_at=40, **plan)
 
 print(f"test digits right: {1 - unlucky.network.error_rate(X_test, test_labels):.1%}")
 
@@ -248,7 +248,7 @@ with cluster.workers(2, SCHEDULER) as client:
 
     layer = split_layer.SplitLayer(client, W, parts=2)
     S, dX, dW = layer.forward(batch), layer.backward(D), layer.gradient()
-    laps = {width: split_layer.seconds(client, width, parts=2) for width in (128, 2048)}
+    laps = {width: split_layer.seconds(client, width, parts=2) for width in (64, 1024)}
 
 # %% [markdown]
 # Neither method changes the mathematics, so both should match one process, up to rounding.
@@ -291,7 +291,7 @@ for run, to in zip(runs, arrivals, strict=True):
 #
 # $$\text{time} = \underbrace{P\,\bigl(1 + a\,(R - 1)\bigr)}_{\text{pushes needed}} \;\times\; \underbrace{\max\left(\frac{c + m}{R},\; \frac{b}{K}\right)}_{\text{seconds between pushes}}$$
 #
-# The lab takes $c$, $m$, $b$ and $P$ from your run with one replica, and fits $a$ to all three. Three short runs are thin evidence for 512 machines, so trust the shape and not the numbers.
+# The lab takes $c$, $m$, $b$ and $P$ from your run with one replica, and fits $a$ to all three. If your processes had to share cores, the measured points will lie above its curve. Three short runs are thin evidence for 512 machines, so trust the shape and not the numbers.
 #
 # **Predict**, and then try each one:
 #

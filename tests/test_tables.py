@@ -88,6 +88,20 @@ def test_whatever_is_left_out_is_reported_with_its_place(save):
         assert part in note
 
 
+@pytest.mark.parametrize(
+    ("contents", "line"),
+    [(CLEAN.replace("kind\n", "kind\ncm,g,\n"), 2), (CLEAN + "Weighed on Monday\n", 6)],
+)
+def test_a_row_of_units_or_a_footnote_costs_no_column(save, contents, line):
+    found = tables.examples(save(contents), "kind")
+    assert found.X.tolist() == X
+    assert found.notes == (f"Left out for want of a label: 1 (line {line}).",)
+
+
+def test_a_dataframes_label_column_may_be_a_number():
+    assert tables.examples(pd.DataFrame([[1.5, "x"], [2.5, "y"]]), 1).classes == ("x", "y")
+
+
 def test_gaps_in_a_dataframe_are_reported():
     frame = pd.DataFrame({"a": pd.array([1, None, 3], "Int64"), "kind": ["x", "y", None]})
     assert tables.examples(frame, "kind").notes == (
@@ -117,6 +131,8 @@ def test_an_ambiguous_number_is_settled_by_the_file_or_the_user_never_by_a_guess
         ("a,b,kind\n1,2,x\n1,5,2,y\n3,4,x\n", "line 3 has 4 cells, but the header on line 1 has 3"),
         ('a,b,kind\n1,2,x\n3,4,"y\n5,6,x\n', "line 3: a quotation mark"),
         ("a,kind\nred,x\nblue,y\n", "no column of numbers.*'red' in line 2"),
+        ("a,b,kind\n1,2,\n3,4,\n", "has no labels"),
+        (CLEAN * 20 + "1,2,t\0ea\n", "not text"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0", "not text.*CSV UTF-8"),
     ],
 )

@@ -224,6 +224,11 @@ KERNEL_GRADIENT = Exercise(
             "first, and sum afterwards.",
         ),
         Mistake(
+            "arguments-swapped",
+            lambda image, dy: convolve(dy, image),
+            "You slide the image over `dy`. It is `dy` that takes the kernel's place.",
+        ),
+        Mistake(
             "no-pixels",
             _combining(lambda patch, dy: dy.sum()),
             "The sum of `dy` is the gradient of the bias. For a weight, each term is first "
@@ -247,6 +252,7 @@ def _blocks(y: Array) -> Array:
     return sliding_window_view(y, (2, 2))[::2, ::2].reshape(len(y) // 2, -1, 4)
 
 
+_OBLONG = "You take the map to be square. Read its height and width from `y.shape`."
 _WRONG_FOUR = (
     "Your reshape groups the wrong four numbers. Split each axis in two, as (H/2, 2, W/2, 2), "
     "and take the maximum over the two axes of length 2."
@@ -290,6 +296,12 @@ MAX_POOL = Exercise(
         Mistake("wrong-four", lambda y: y.reshape(4, len(y) // 2, -1).max(axis=0), _WRONG_FOUR),
         Mistake(
             "wrong-four", lambda y: y.reshape(2, len(y) // 2, 2, -1).max(axis=(0, 2)), _WRONG_FOUR
+        ),
+        Mistake("square", lambda y: y.reshape(len(y) // 2, 2, len(y) // 2, 2).max((1, 3)), _OBLONG),
+        Mistake(
+            "one-direction",
+            lambda y: np.maximum(y[::2], y[1::2]),
+            "You pooled pairs of rows, but not pairs of columns. A block is two by two.",
         ),
         Mistake(
             "starts-at-zero",

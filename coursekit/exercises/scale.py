@@ -78,7 +78,7 @@ STALE_PATH = Exercise(
         Mistake(
             "too-stale",
             _walking(lambda w, k, a, lag: w[k] - a * w[max(k - lag - 1, 0)]),
-            "Your slopes are one step too old. With staleness 0, the slope is at the newest weight.",
+            "Your slopes are one step too old. With staleness 0, they use the newest weight.",
         ),
         Mistake(
             "too-fresh",
@@ -139,7 +139,7 @@ PATIENT_ETA = Exercise(
     judge=_judge_patience,
     builds_on=(STALE_PATH,),
     hints=(
-        "Find the edge first. Then look in the lab at how a stale path behaves just under its edge.",
+        "Find the edge first. Then see in the lab how a stale path behaves just under its edge.",
         r"The edge is $\eta = 2\sin(\pi/82)/4$. Long before it, the path swings about the bottom. "
         "The quickest step is about where the swinging begins.",
         "Try 0.1, 0.2, … 0.9 times the edge, and print "

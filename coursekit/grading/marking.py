@@ -122,7 +122,7 @@ class Marker:
         if thread not in self._runners:
             self._runners[thread] = (
                 runners.ForkRunner(assignment.sandboxed, assignment.hidden)
-                if runners.CAN_FORK
+                if runners.CAN_FORK or assignment.sandboxed
                 else runners.FreshRunner()
             )
         return self._runners[thread]

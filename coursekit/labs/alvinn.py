@@ -1,8 +1,10 @@
 """Labs of 11_alvinn in which the car stands still. The drives are in `alvinn_drive`."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from coursekit.arrays import Array
@@ -12,7 +14,8 @@ from coursekit.labs.engine import Lab, lab
 from coursekit.labs.rule import Rule
 from coursekit.labs.stage import Draw
 from coursekit.models import backprop, steering
-from coursekit.plots.style import BLUE, INK, ORANGE, RED, WIDTH, legend_below, stamp
+from coursekit.plots.picture import picture
+from coursekit.plots.style import BLUE, GREY, INK, ORANGE, RED, SKY, WIDTH, legend_below, stamp
 from coursekit.plots.tiles import draw_image
 from coursekit.worlds import road
 from coursekit.worlds.road import Car
@@ -104,6 +107,45 @@ def road_weights() -> Lab:
     controls = [Player("epoch", "epoch", 0, 0, _EPOCHS, milliseconds=400)]
     shows = "Four images of incoming weights, each below a bar chart of the unit's outgoing ones."
     return Lab(shows, controls, lambda epoch: epoch, stage, describe)
+
+
+@picture
+def aim_geometry(figure: Figure) -> str:
+    """The aim point as the teacher sees it, and as a displaced car does. Not to scale."""
+    figure.set_size_inches(7.6, 3.3)
+    left, right = figure.subplots(1, 2)
+    target, shift, facing = 6.5 + 10j, 2.0, 1j * np.exp(-0.2j)
+
+    def line(
+        axes: Axes, start: complex, end: complex, name: str, gap: complex, **style: Any
+    ) -> None:
+        axes.plot([start.real, end.real], [start.imag, end.imag], **{"color": INK} | style)
+        middle = (start + end) / 2 + gap
+        axes.text(middle.real, middle.imag, name, ha="center", va="center", fontsize=11)
+
+    for axes, title in [(left, "The teacher"), (right, "The displaced car")]:
+        axes.set(xlim=(-2, 11), ylim=(-1.6, 12), aspect="equal", title=title)
+        axes.set_axis_off()
+        axes.plot(target.real, target.imag, "*", color=ORANGE, mec=INK, markersize=16, zorder=3)
+        axes.text(target.real + 0.7, target.imag, "aim point", va="center")
+    line(left, 0j, 10j, "$L$", -0.6)
+    line(left, 10j, target, "$d$", 0.7j, color=BLUE)
+    left.plot(0, 0, marker=(3, 0, 0), color=SKY, mec=INK, markersize=16)
+    abreast = shift + facing * ((target - shift) / facing).real
+    line(right, 0j, shift, "shift", -1j - 0.3)
+    line(right, shift, shift + 10j, "", 0, color=GREY, linestyle=":")
+    line(right, shift, abreast, "", 0)
+    line(right, abreast, target, "$d'$", 0.8j, color=BLUE)
+    line(right, shift, target, "$D$", 0.9, linestyle="--")
+    bow = shift + 7j * np.exp(-1j * np.linspace(0, 0.2, 8))
+    right.plot(bow.real, bow.imag, color=INK, linewidth=1)
+    right.text(shift - 0.3, 7, "turn", ha="right", va="center", fontsize=11)
+    right.plot(0, 0, marker=(3, 0, 0), color="white", mec=GREY, markersize=16)
+    right.plot(shift, 0, marker=(3, 0, -11.5), color=SKY, mec=INK, markersize=16)
+    return (
+        "Seen from above, the aim point is L ahead of the teacher and d to the right. From a car "
+        "shifted and turned to the right, it is a smaller d′ to the right, at a distance D."
+    )
 
 
 @lab

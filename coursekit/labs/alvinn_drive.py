@@ -67,9 +67,9 @@ def take_the_wheel() -> Lab:
     def describe(result: tuple[Car, float]) -> str:
         car, u = result
         if not car.on_road:
-            return f"{panels.whereabouts(car)} Drag the frame back to try again."
+            return f"{panels.whereabouts(car)}\nDrag the frame back to try again."
         return (
-            f"{panels.whereabouts(car)} You steer {panels.in_words(u)}; "
+            f"{panels.whereabouts(car)}\nYou steer {panels.in_words(u)}; "
             f"the teacher would steer {panels.in_words(road.teacher(course, car))}."
         )
 
@@ -140,14 +140,14 @@ def _driving_lab(
 
     def describe(moment: _Moment) -> str:
         car, _, u = moment.frames[-1]
-        words = panels.whereabouts(car)
+        words = f"{remark} {panels.whereabouts(car)}".strip()
         if car.on_road:
             right = road.teacher(moment.course, car)
             words += (
-                f" The network steers {panels.in_words(u)}; "
+                f"\nThe network steers {panels.in_words(u)}; "
                 f"the teacher would steer {panels.in_words(right)}."
             )
-        return f"{words} {remark}".strip()
+        return words
 
     shows = "A network drives: its camera image, its 30 outputs, a map, and its place on the road."
     return Lab(shows, controls, compute, _stage, describe, rules, train)
@@ -155,8 +155,9 @@ def _driving_lab(
 
 def _stage(figure: Figure) -> Draw:
     figure.set_size_inches(WIDTH, 4.5)
-    layout = figure.subplot_mosaic("CHM;TTT", height_ratios=[2.7, 1], width_ratios=[1, 1.1, 0.9])
-    camera, hill, above, trace = layout.values()
+    top, bottom = figure.subfigures(2, 1, height_ratios=[2.3, 1])
+    camera, hill, above = top.subplots(1, 3, width_ratios=[1.25, 1, 0.9])
+    trace = bottom.subplots()
     panels.set_up_camera(camera)
     panels.set_up_hill(hill, "The network's 30 outputs")
     hill.set_xlabel("steering")

@@ -90,8 +90,6 @@ def calibrated_plane(calibrate: Callable[..., Array] | None = None) -> Lab:
         fan.set_xticks([0, 1], ["before", "after"])
         fan.axhline(0.5, color=GREY, linestyle=":", linewidth=1)
         legend_below(figure)
-        for handle in figure.legends[0].get_lines():
-            handle.set_animated(False)
         cells = linear.with_bias(plane_grid(before, 70))
 
         def draw(run: _Calibrated) -> None:

@@ -50,10 +50,11 @@ def _draw_diagram(axes: Axes, p: Array, labels: Array, **style: Any) -> str:
 @picture
 def reliability_diagrams(figure: Figure, forecasts: Mapping[str, Array], labels: Array) -> str:
     """One diagram for each named set of forecasts. Bins with fewer than ten are left out."""
-    figure.set_size_inches(min(WIDTH, 3.4 * len(forecasts)), 2.9 if len(forecasts) < 4 else 2.5)
+    figure.set_size_inches(min(WIDTH, 3.0 * len(forecasts)), 2.5)
     panels, worst = figure.subplots(1, len(forecasts), sharey=True, squeeze=False)[0], []
     for axes, (name, p) in zip(panels, forecasts.items(), strict=True):
         _set_up_diagram(axes, name)
+        axes.set_xticks([0, 0.5, 1])
         axes.label_outer()
         worst.append(f"{name}: {_draw_diagram(axes, np.asarray(p, dtype=float), labels)}")
     return f"Reliability diagrams. Furthest from the diagonal in each, {'; '.join(worst)}."

@@ -69,7 +69,7 @@ def sliding_filter(convolve: Callable[..., Array] | None = None) -> Lab:
         whole, patch, weights, result = figure.subplots(1, 4, width_ratios=[2.2, 1, 1, 2.3])
         image_panel(whole, (28, 28), "Image, 28×28")
         image_panel(patch, (3, 3), "Patch")
-        image_panel(weights, (3, 3), "× kernel, summed")
+        image_panel(weights, (3, 3), "Kernel")
         image_panel(result, (26, 26), "Feature map, 26×26")
         draw_image(weights, _KERNELS[kernel], **_SIGNED)
         _write_numbers(weights, _KERNELS[kernel], np.zeros((3, 3)))
@@ -181,40 +181,45 @@ def digit_maps(
         return _Reading(image, labels[digit], [c1, s2, c3[0], s4[0]], softmax(scores)[0])
 
     def stage(figure: Figure, weights: str) -> Draw:
-        figure.set_size_inches(WIDTH, 4.3)
-        panels = figure.subplot_mosaic(
-            "iKKK;iCCC;iSSS;tfyy", height_ratios=[0.8, 1, 1, 2.1], width_ratios=[1.25, 1.25, 1, 1]
-        )
-        image_panel(panels["i"], (28, 28), "Image")
-        image_panel(panels["K"], (5, 35), "C1's six kernels (red +, blue −)")
-        image_panel(panels["C"], (28, 173), "C1: their feature maps")
-        image_panel(panels["S"], (14, 89), "S2: pooled")
-        image_panel(panels["t"], (43, 43), "C3")
-        image_panel(panels["f"], (23, 23), "S4: pooled")
+        figure.set_size_inches(WIDTH, 3.8)
+        grid = figure.add_gridspec(1, 3, width_ratios=[1.55, 5.2, 1.55])
+        left, middle, right = (grid[i].subgridspec(rows, 1) for i, rows in enumerate([2, 3, 2]))
+        image, bars = left.subplots()
+        filters, c1, s2 = middle.subplots()
+        c3, s4 = right.subplots()
+        image_panel(image, (28, 28), "Image")
+        image_panel(filters, (5, 36), "C1's six kernels (red +, blue −)")
+        image_panel(c1, (28, 173), "C1: their feature maps")
+        image_panel(s2, (14, 89), "S2: pooled")
+        image_panel(c3, (43, 43), "C3")
+        image_panel(s4, (23, 23), "S4: pooled")
         kernels = networks[weights].weighted[0].W[:, 0]
-        for index, kernel in enumerate(kernels / np.abs(kernels).max()):
-            extent = (6 * index - 0.5, 6 * index + 4.5, 4.5, -0.5)
-            draw_image(panels["K"], 3 * kernel, extent=extent, **_SIGNED)
-        bars = panels["y"]
-        bars.set(xlim=(-0.6, 9.6), ylim=(0, 1), xticks=range(10), yticks=[0, 0.5, 1])
+        for index, kernel in enumerate(kernels):
+            extent = (6 * index, 6 * index + 5, 4.5, -0.5)
+            draw_image(filters, 3 * kernel / np.abs(kernel).max(), extent=extent, **_SIGNED)
+        bars.set(xlim=(-0.6, 9.6), ylim=(0, 1), xticks=range(10), yticks=[0, 1])
         bars.set(xlabel="digit", ylabel="probability", title="Output")
 
         def draw(reading: _Reading) -> None:
-            draw_image(panels["i"], reading.image)
-            for name, maps, columns in zip("CStf", reading.maps, [6, 6, 4, 4], strict=True):
-                draw_image(panels[name], _lit(maps, columns))
+            draw_image(image, reading.image)
+            for axes, maps, columns in zip(
+                [c1, s2, c3, s4], reading.maps, [6, 6, 4, 4], strict=True
+            ):
+                draw_image(axes, _lit(maps, columns))
             colours = [BLUE if digit == reading.label else GREY for digit in range(10)]
-            bars.vlines(range(10), 0, np.nan_to_num(reading.y), colours, linewidth=16)
+            bars.vlines(range(10), 0, np.nan_to_num(reading.y), colours, linewidth=8)
 
         return draw
 
     def describe(reading: _Reading) -> str:
+        if not np.isfinite(reading.y).all():
+            return "The feature maps hold NaN or infinity, so the network has no answer."
         guess = reading.y.argmax()
         return f"The label is {reading.label}. The network says {guess}, at {reading.y[guess]:.1%}."
 
     controls = [
         Slider("digit", "test digit", 0, 0, len(images) - 1),
-        Slider("shift", "move digit right", 0, -6, 6),
+        Slider("shift", "move digit right", 0, -8, 8),
         Choice("weights", "weights", "shipped", list(networks)),
     ]
     shows = "A digit, LeNet's first kernels, the feature maps of four layers, and the ten outputs."

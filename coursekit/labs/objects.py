@@ -152,6 +152,17 @@ def pixel_distance(
 
 
 @picture
+def toy_samples(figure: Figure, pairs: Array) -> str:
+    """The left pictures of twenty pairs, taken evenly from these."""
+    figure.set_size_inches(WIDTH, 1.9)
+    chosen = pairs[np.linspace(0, len(pairs) - 1, 20).astype(int), 0]
+    for axes, image in zip(figure.subplots(2, 10).T.flat, chosen, strict=True):
+        image_panel(axes, _FRAME)
+        draw_image(axes, image / 255)
+    return "Twenty of the pictures, with toys of every category in different poses and lights."
+
+
+@picture
 def toy_confusions(figure: Figure, models: Models, X: Array, labels: Array) -> str:
     """Each model's confusion matrix on these examples."""
     figure.set_size_inches(WIDTH, 3.3)

@@ -40,19 +40,20 @@ b = [np.zeros(o) for o in sizes[1:]]
 
 def forward(inputs):
     ys = [inputs]
-    for k in range(len(W)):
+    for k in range(len(W) - 1):
         s = ys[-1] @ W[k].T + b[k]
         ys.append({function})
-    powers = np.exp(s - s.max(axis=1, keepdims=True))  # the last layer is a softmax instead
-    return ys[:-1] + [powers / powers.sum(axis=1, keepdims=True)]
+    s = ys[-1] @ W[-1].T + b[-1]
+    s = s - s.max(axis=1, keepdims=True)
+    return ys, s - np.log(np.exp(s).sum(axis=1, keepdims=True))  # the log of a softmax
 
 waiting = []
 for step in range(steps):
     if len(waiting) == 0:  # a new epoch
         waiting = rng.permutation(n)
     chosen, waiting = waiting[:batch], waiting[batch:]
-    ys = forward(x[chosen])
-    delta = (target[chosen] - ys[-1]) / len(chosen)
+    ys, log_y = forward(x[chosen])
+    delta = (target[chosen] - np.exp(log_y)) / len(chosen)
     for k in reversed(range(len(W))):
         y = ys[k]
         below = (delta @ W[k]) * ({slope})
@@ -61,7 +62,7 @@ for step in range(steps):
         delta = below
 
 for name, part in [("Training", slice(n)), ("Validation", slice(n, None))]:
-    y, right = forward(x[part])[-1], target[part] == 1
-    E, wrong = -np.log(y[right]).mean(), np.mean(y.argmax(axis=1) != right.argmax(axis=1))
-    print(f"{{name}}: E = {{E:.3f}}, {{wrong:.1%}} wrong.")
+    log_y, right = forward(x[part])[1], target[part] == 1
+    E, wrong = abs(log_y[right].mean()), np.mean(log_y.argmax(axis=1) != right.argmax(axis=1))
+    print(f"{{name}}: E = {{E:.3g}}, {{wrong:.1%}} wrong.")
 """

@@ -1,6 +1,7 @@
 """The labs of 15_training_at_scale that replay staleness in one process."""
 
 from collections.abc import Callable
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -17,7 +18,7 @@ from coursekit.models.shrinking import shrink
 from coursekit.plots.style import GREEN, GREY, INK, RED, WIDTH, legend_below, line_style, stamp
 
 _BOWL_STEPS, _MOST_STALE = 80, 16
-_PUSHES, _SCORED_EVERY, _MOST_REPLICAS, _PUSHES_DRAWN = 150, 15, 24, 50
+_PUSHES, _SCORED_EVERY, _MOST_REPLICAS, _PUSHES_DRAWN = 100, 10, 16, 40
 _ETAS = (0.01, 0.02, 0.04, 0.1, 0.2, 0.4, 1.0)
 
 
@@ -77,8 +78,8 @@ def stale_replicas(adagrad_step: stale.Update | None = None, seed: int = 0) -> L
     """Replicas in strict rotation train a 49-32-10 net on small digits, by two server rules."""
     rule = Rule("adagrad_step", adagrad_step, stale.adagrad_step)
     images, labels = datasets.mnist()
-    X, X_held, held = shrink(images[:4800], 4), shrink(images[-500:], 4), labels[-500:]
-    batches = list(islice(downpour.batches(X, labels[:4800], 32, seed), _PUSHES))
+    X, X_held, held = shrink(images[:3200], 4), shrink(images[-400:], 4), labels[-400:]
+    batches = list(islice(downpour.batches(X, labels[:3200], 32, seed), _PUSHES))
     start = network.mlp([49, 32, 10], np.random.default_rng(seed))
     scored = start.copy()
 
@@ -91,9 +92,12 @@ def stale_replicas(adagrad_step: stale.Update | None = None, seed: int = 0) -> L
             percent.append(100 * right if np.isfinite(scored.parameters).all() else np.nan)
         return np.array(percent)
 
+    @cache
+    def plainly(eta: float, replicas: int) -> Array:
+        return accuracies(eta, replicas, stale.plain_step)
+
     def compute(replicas: int, plain_eta: float, adagrad_eta: float) -> tuple[int, Array, Array]:
-        plain = accuracies(plain_eta, replicas, stale.plain_step)
-        return replicas, plain, accuracies(adagrad_eta, replicas, rule)
+        return replicas, plainly(plain_eta, replicas), accuracies(adagrad_eta, replicas, rule)
 
     def stage(figure: Figure) -> Draw:
         figure.set_size_inches(WIDTH, 3.5)

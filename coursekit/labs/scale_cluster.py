@@ -89,7 +89,7 @@ def scaling_model(runs: Sequence[Run], arrivals: Sequence[cost_model.Arrival]) -
     def stage(figure: Figure) -> Draw:
         figure.set_size_inches(WIDTH, 3.6)
         times, gains = figure.subplots(1, 2)
-        times.plot(_REPLICAS, as_fitted, "--", color=BLUE, label="model, as fitted")
+        times.plot(_REPLICAS, as_fitted, "--", color=BLUE, label="model, a machine each")
         times.plot(*points.T, "o", color=INK, label="measured here")
         times.set(ylabel="seconds to the target", title="This network")
         gains.plot(_REPLICAS, _REPLICAS, ":", color=GREY, label="perfect sharing")

@@ -5,10 +5,6 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
-import numpy as np
-
-from coursekit.arrays import Array
-
 MAX_UNOBSERVED = 16  # each one doubles the work
 
 
@@ -77,14 +73,3 @@ def posterior(network: Network, query: str, evidence: Values) -> float:
     if query in evidence:
         return float(evidence[query])
     return probability(network, {**evidence, query: 1}) / p_evidence
-
-
-def sample(network: Network, count: int, rng: np.random.Generator) -> dict[str, Array]:
-    """`count` draws of each variable, made by drawing parents before their children."""
-    drawn: dict[str, Array] = {}
-    for name, (parents, table) in network.items():
-        p = np.empty((2,) * len(parents))
-        for values in np.ndindex(p.shape):
-            p[values] = table[values]
-        drawn[name] = (rng.random(count) < p[tuple(drawn[each] for each in parents)]).astype(int)
-    return drawn

@@ -17,12 +17,15 @@ class Net(NamedTuple):
     w: Array  # the output's weights: the inputs, then the hidden units
 
 
-def two_spirals() -> tuple[Array, Array]:
-    """Lang and Witbrock's 194 points, (194, 2), and their classes: three turns, radius 6.5."""
-    i = np.arange(97)
+def two_spirals(between: bool = False) -> tuple[Array, Array]:
+    """Lang and Witbrock's 194 points, (194, 2), and their classes: three turns, radius 6.5.
+
+    With `between`, the 192 points halfway along each arm from one of those to the next.
+    """
+    i = np.arange(96) + 0.5 if between else np.arange(97)
     angle, radius = i * np.pi / 16, 6.5 * (104 - i) / 104
     arm = np.column_stack([radius * np.sin(angle), radius * np.cos(angle)])
-    return np.vstack([arm, -arm]), np.repeat([1.0, -1.0], 97)
+    return np.vstack([arm, -arm]), np.repeat([1.0, -1.0], len(i))
 
 
 def features(hidden: tuple[Array, ...], X: Array) -> Array:
@@ -51,9 +54,9 @@ def output_gradient(w: Array, Z: Array, t: Array, flat_spot: float = 0.1) -> Arr
     return Z.T @ ((y - t) * (1 - y**2 + flat_spot))
 
 
-def score(W: Array, Z: Array, residual: Array) -> Array:
-    """S = |Σ (v − v̄)(e − ē)| for each candidate v = tanh(w·z), a row of W; e = y − t."""
-    return np.abs(np.tanh(W @ Z.T) @ (residual - residual.mean()))
+def scores(V: Array, residual: Array) -> Array:
+    """S = |Σ (v − v̄)(e − ē)| for each candidate's outputs v, a row of V; e = y − t."""
+    return np.abs(V @ (residual - residual.mean()))
 
 
 def score_gradient(W: Array, Z: Array, residual: Array) -> Array:
@@ -80,12 +83,17 @@ def train_output(w: Array, Z: Array, t: Array, steps: int) -> Array:
 
 
 def best_candidate(
-    Z: Array, residual: Array, rng: np.random.Generator, candidates: int, steps: int
+    Z: Array,
+    residual: Array,
+    rng: np.random.Generator,
+    candidates: int,
+    steps: int,
+    scores: Callable[..., Array],
 ) -> Array:
     """Let a pool of random units each climb S, and return the weights of the highest."""
     pool = rng.uniform(-1, 1, size=(candidates, Z.shape[1]))
     pool = rprop(lambda W: -score_gradient(W, Z, residual), pool, steps)
-    return pool[np.argmax(score(pool, Z, residual))]
+    return pool[np.argmax(scores(np.tanh(pool @ Z.T), residual))]
 
 
 def grow(
@@ -95,6 +103,7 @@ def grow(
     candidates: int = 8,
     max_units: int = 30,
     steps: int = 300,
+    scores: Callable[..., Array] = scores,
 ) -> Iterator[Net]:
     """The net with 0, 1, 2 … hidden units, until it makes no mistake or has `max_units`."""
     if not np.isin(t, (-1, 1)).all():
@@ -102,7 +111,7 @@ def grow(
     net, Z = Net((), train_output(np.zeros(X.shape[1]), X, t, steps)), X
     yield net
     while mistakes(net, X, t) and len(net.hidden) < max_units:
-        unit = best_candidate(Z, predict(net, X) - t, rng, candidates, steps)
+        unit = best_candidate(Z, predict(net, X) - t, rng, candidates, steps, scores)
         hidden = (*net.hidden, unit)
         Z = features(hidden, X)
         net = Net(hidden, train_output(np.append(net.w, 0.0), Z, t, steps))

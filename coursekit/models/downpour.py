@@ -109,7 +109,7 @@ def run_replica(
             slices, versions = zip(*_results([shard.fetch() for shard in shards]), strict=True)
             network.parameters[:] = np.concatenate(slices)
             if crash_at is not None and versions[0] >= crash_at:
-                os._exit(1)  # as a failing machine would, without a word to anyone
+                break
         began = time.perf_counter()
         network.backpropagate(*next(stream))
         accrued += network.gradients
@@ -118,8 +118,10 @@ def run_replica(
         if (step + 1) % settings.push_every == 0:
             parts = zip(shards, np.array_split(accrued, len(shards)), versions, strict=True)
             if not any(_results([shard.push(g, v, number, computing) for shard, g, v in parts])):
-                return
+                break
             accrued, computing = np.zeros_like(accrued), 0.0
+    if crash_at is not None:
+        os._exit(1)  # as a failing machine would, without a word to anyone
 
 
 def _results(calls: Sequence[Any]) -> list[Any]:
@@ -164,6 +166,8 @@ def train(
         raise ValueError(f"There are {len(X)} examples but {len(labels)} labels.")
     if not 1 <= replicas <= len(X) or shards < 1:
         raise ValueError(f"{replicas} replicas and {shards} shards cannot train {len(X)} examples.")
+    if crash_at is not None and crash_at >= settings.pushes:
+        raise ValueError(f"crash_at is {crash_at}, but the run ends at {settings.pushes} pushes.")
     hosts = cluster.addresses(client, shards + replicas)
     server = [
         client.submit(Shard, w, settings, actor=True, workers=host, pure=False).result()

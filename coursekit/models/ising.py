@@ -3,7 +3,7 @@
     E(x) = −J Σ xᵢxⱼ − Σ hᵢxᵢ,   P(x) ∝ exp(−E(x))
 
 The first sum counts each pair of neighbours once. The temperature is 1/J. The field h is one
-number or one for each pixel; with `wrap`, opposite edges are neighbours.
+number or one for each pixel. Pixels on the edge have fewer neighbours.
 """
 
 from collections.abc import Callable, Iterator
@@ -18,34 +18,35 @@ CRITICAL_J = float(np.log(1 + np.sqrt(2)) / 2)
 MAX_ENUMERATED = 16  # pixels; each one doubles the work
 
 
-def neighbour_sum(x: Array, wrap: bool = False) -> Array:
+def neighbour_sum(x: Array) -> Array:
     """Σ xⱼ over the pixels above, below, left and right of each pixel."""
-    padded = np.pad(x, 1, mode="wrap") if wrap else np.pad(x, 1)
+    padded = np.zeros((x.shape[0] + 2, x.shape[1] + 2), x.dtype)
+    padded[1:-1, 1:-1] = x
     return padded[:-2, 1:-1] + padded[2:, 1:-1] + padded[1:-1, :-2] + padded[1:-1, 2:]
 
 
-def energy(x: Array, J: float, h: Array | float = 0.0, wrap: bool = False) -> float:
+def energy(x: Array, J: float, h: Array | float = 0.0) -> float:
     """E = −J Σ xᵢxⱼ − Σ hᵢxᵢ. The neighbour sums meet each pair twice, hence the half."""
-    return -float(np.sum(x * (J / 2 * neighbour_sum(x, wrap) + h)))
+    return -float(np.sum(x * (J / 2 * neighbour_sum(x) + h)))
 
 
-def probability_up(x: Array, J: float, h: Array | float = 0.0, wrap: bool = False) -> Array:
+def probability_up(x: Array, J: float, h: Array | float = 0.0) -> Array:
     """P(xᵢ = +1 | all the others) = σ(2 (J Σ xⱼ + hᵢ)): each pixel is a sigmoid unit."""
-    return sigmoid(2 * (J * neighbour_sum(x, wrap) + h))
+    return sigmoid(2 * (J * neighbour_sum(x) + h))
 
 
-def _sweeps(x: Array, redraw: Callable[[Array], Array], sweeps: int, wrap: bool) -> Iterator[Array]:
+Conditional = Callable[[Array, float, Array | float], Array]  # as `probability_up`
+
+
+def _sweeps(x: Array, redraw: Callable[[Array], Array], sweeps: int) -> Iterator[Array]:
     """No two squares of one colour on a chessboard are neighbours, so a colour moves at once."""
     if x.ndim != 2 or not np.isin(x, (-1, 1)).all():
         raise ValueError("the grid must be two-dimensional and hold only −1 and +1")
-    if wrap and any(side % 2 for side in x.shape):
-        raise ValueError(f"a wrapped grid needs even sides, but its shape is {x.shape}")
     black = np.indices(x.shape).sum(axis=0) % 2 == 0
-    x = x.astype(np.int8)
     yield x
     for _ in range(sweeps):
         for colour in (black, ~black):
-            x = np.where(colour, redraw(x), x).astype(np.int8)
+            x = np.where(colour, redraw(x), x)
         yield x
 
 
@@ -55,35 +56,33 @@ def gibbs(
     h: Array | float,
     sweeps: int,
     rng: np.random.Generator,
-    wrap: bool = False,
+    conditional: Conditional = probability_up,
 ) -> Iterator[Array]:
     """The grid before and after each sweep, which draws every pixel given its neighbours."""
-
-    def draw(x: Array) -> Array:
-        return np.where(rng.random(x.shape) < probability_up(x, J, h, wrap), 1, -1)
-
-    return _sweeps(x, draw, sweeps, wrap)
+    return _sweeps(x, lambda x: np.where(rng.random(x.shape) < conditional(x, J, h), 1, -1), sweeps)
 
 
-def icm(x: Array, J: float, h: Array | float, sweeps: int, wrap: bool = False) -> Iterator[Array]:
+def icm(
+    x: Array, J: float, h: Array | float, sweeps: int, conditional: Conditional = probability_up
+) -> Iterator[Array]:
     """Iterated conditional modes: as `gibbs`, but a pixel takes its likelier value; ties stay."""
 
     def likelier(x: Array) -> Array:
-        pull = J * neighbour_sum(x, wrap) + h
-        return np.where(pull == 0, x, np.sign(pull))
+        p = conditional(x, J, h)
+        return np.where(p == 0.5, x, np.where(p > 0.5, 1, -1))
 
-    return _sweeps(x, likelier, sweeps, wrap)
+    return _sweeps(x, likelier, sweeps)
 
 
 def exact_distribution(
-    shape: tuple[int, int], J: float, h: Array | float = 0.0, wrap: bool = False
+    shape: tuple[int, int], J: float, h: Array | float = 0.0
 ) -> tuple[Array, Array]:
     """Every grid of this shape, (2ⁿ, rows, columns), and its probability exp(−E) / Z."""
     pixels = shape[0] * shape[1]
     if pixels > MAX_ENUMERATED:
         raise ValueError(f"enumeration takes at most {MAX_ENUMERATED} pixels, not {pixels}")
     grids = np.array(list(product((-1, 1), repeat=pixels))).reshape(-1, *shape)
-    E = np.array([energy(x, J, h, wrap) for x in grids])
+    E = np.array([energy(x, J, h) for x in grids])
     weight = np.exp(E.min() - E)
     return grids, weight / weight.sum()
 

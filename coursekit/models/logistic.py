@@ -28,9 +28,9 @@ def gradient(w: Array, X: Array, t: Array) -> Array:
     return X.T @ (sigmoid(X @ w) - t)
 
 
-def deviance(k: Array, n: Array, p: Array) -> float:
-    """D = 2 Σ [k ln(k / np) + (n − k) ln((n − k) / (n − np))], for k positives of n in a group."""
-    return 2 * float(np.sum(xlogy(k, k / (n * p)) + xlogy(n - k, (n - k) / (n - n * p))))
+def deviance(r: Array, n: Array, p: Array) -> float:
+    """D = 2 Σ [r ln(r / np) + (n − r) ln((n − r) / (n − np))], for r positives of n in a group."""
+    return 2 * float(np.sum(xlogy(r, r / (n * p)) + xlogy(n - r, (n - r) / (n - n * p))))
 
 
 def fit(X: ArrayLike, t: ArrayLike) -> Array:

@@ -1,14 +1,16 @@
-"""The playground's simulated data, and a training run that goes only as far as it is asked."""
+"""The playground's simulated data, its split into two parts, and its small network.
 
+The arithmetic here is step for step that of the script from "Show as code", so that the two
+agree even when training is chaotic.
+"""
+
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from coursekit.arrays import Array
-from coursekit.models.layers import Dense, Layer, ReLU, Sigmoid
-from coursekit.models.network import Network, cross_entropy, train
-from coursekit.models.optimisers import SGD
 
 SHAPES = ("blobs", "XOR", "rings", "moons", "spirals")
 SHAPE_FEATURES = ("x1", "x2", "x1²", "x2²", "x1·x2")
@@ -35,20 +37,6 @@ def simulated(shape: str) -> tuple[Array, Array]:
     return np.column_stack([x1, x2, x1**2, x2**2, x1 * x2]), t
 
 
-class Tanh(Layer):
-    """y = tanh(x), of slope 1 − y²."""
-
-    def forward(self, x: Array) -> Array:
-        self.saved = y = np.tanh(x)
-        return y
-
-    def backward(self, dy: Array) -> Array:
-        return dy * (1 - self.saved**2)
-
-
-ACTIVATIONS: dict[str, type[Layer]] = {"tanh": Tanh, "sigmoid": Sigmoid, "ReLU": ReLU}
-
-
 class Split:
     """The complete rows, shuffled and jittered: two thirds to train on and a third to validate.
 
@@ -71,62 +59,65 @@ class Split:
         return (points - known.mean(axis=0)) / np.where(np.ptp(known, axis=0), known.std(axis=0), 1)
 
 
+# Each activation as a function of the net input s, and its slope in terms of its output y.
+ACTIVATIONS: dict[str, tuple[Callable[[Array], Array], Callable[[Array], Array]]] = {
+    "tanh": (np.tanh, lambda y: 1 - y**2),
+    "sigmoid": (lambda s: 0.5 + 0.5 * np.tanh(s / 2), lambda y: y * (1 - y)),
+    "ReLU": (lambda s: np.maximum(s, 0), lambda y: y > 0),
+}
+
+
 @dataclass(frozen=True)
-class Moment:
-    """A run after `steps`. `errors` has a row for each look so far: E in training and validation.
+class Classifier:
+    """Each layer's weights W, (units, inputs), and biases b. The last layer is a softmax."""
 
-    `wrong` is the share of training and of validation examples that are misclassified now.
-    """
+    W: list[Array]
+    b: list[Array]
+    activation: str
 
-    steps: int
-    network: Network
-    errors: Array
-    wrong: tuple[float, ...]
+    def forward(self, x: Array) -> list[Array]:
+        """The input, each hidden layer's output, and last the log of each class's probability."""
+        ys = [x]
+        for W, b in zip(self.W[:-1], self.b[:-1], strict=True):
+            ys.append(ACTIVATIONS[self.activation][0](ys[-1] @ W.T + b))
+        s = ys[-1] @ self.W[-1].T + self.b[-1]
+        s = s - s.max(axis=1, keepdims=True)
+        return [*ys, s - np.log(np.exp(s).sum(axis=1, keepdims=True))]
+
+    def score(self, x: Array, t: Array) -> tuple[float, float]:
+        """E, the mean of −log(probability of the right class), and the share misclassified."""
+        log_y = self.forward(x)[-1]
+        return abs(log_y[np.arange(len(t)), t].mean()), np.mean(log_y.argmax(axis=1) != t)
+
+    def step(self, x: Array, target: Array, eta: float) -> "Classifier":
+        """After one step down E on a batch. `target` has a 1 in each row's right class."""
+        ys, W, b = self.forward(x), list(self.W), list(self.b)
+        delta = (target - np.exp(ys[-1])) / len(x)
+        for k in reversed(range(len(W))):
+            W[k], b[k] = W[k] + eta * delta.T @ ys[k], b[k] + eta * delta.sum(axis=0)
+            if k:
+                delta = (delta @ self.W[k]) * ACTIVATIONS[self.activation][1](ys[k])
+        return Classifier(W, b, self.activation)
 
 
-class Run:
-    """Mini-batch descent on the cross-entropy. It remembers, so going back costs nothing."""
-
-    def __init__(
-        self,
-        split: Split,
-        sizes: list[int],
-        activation: str,
-        eta: float,
-        batch: int,
-        rng: np.random.Generator,
-    ) -> None:
-        self.split = split
-        layers: list[Layer] = []
-        for inputs, units in pairwise(sizes):
-            layers += [Dense(inputs, units, rng), ACTIVATIONS[activation]()]
-        self._start = Network(layers[:-1], np.float64)
-        X = split.inputs(split.points)
-        self._parts = [(X[rows], split.t[rows]) for rows in (split.training, split.validation)]
-        self._snapshots = train(
-            self._start,
-            *self._parts[0],
-            rng,
-            epochs=MOST_STEPS,
-            eta=eta,
-            optimiser=SGD,
-            batch_size=batch,
-            every=STRIDE,
-        )
-        self._weights: list[Array] = []
-        self._errors: list[list[float]] = []
-        self._look_at(self._start.copy())
-
-    def _look_at(self, network: Network) -> None:
-        self._weights.append(network.parameters)
-        self._errors.append([cross_entropy(network.forward(X), t)[0] for X, t in self._parts])
-
-    def at(self, steps: int) -> Moment:
-        """The run after `steps`, rounded down to a whole number of strides."""
-        look = steps // STRIDE
-        while len(self._weights) <= look:
-            self._look_at(next(self._snapshots).network)
-        network = self._start.copy()
-        network.parameters[:] = self._weights[look]
-        wrong = tuple(network.error_rate(X, t) for X, t in self._parts)
-        return Moment(look * STRIDE, network, np.array(self._errors[: look + 1]), wrong)
+def train(
+    x: Array,
+    t: Array,
+    sizes: list[int],
+    activation: str,
+    eta: float,
+    batch: int,
+    rng: np.random.Generator,
+) -> Iterator[Classifier]:
+    """Mini-batch descent. Yields the network at the start, and after every STRIDE steps."""
+    W = [rng.normal(0, np.sqrt(2 / inputs), (units, inputs)) for inputs, units in pairwise(sizes)]
+    network = Classifier(W, [np.zeros(units) for units in sizes[1:]], activation)
+    target, waiting = np.eye(sizes[-1])[t], np.arange(0)
+    for step in range(MOST_STEPS):
+        if step % STRIDE == 0:
+            yield network
+        if len(waiting) == 0:
+            waiting = rng.permutation(len(x))
+        chosen, waiting = waiting[:batch], waiting[batch:]
+        network = network.step(x[chosen], target[chosen], eta)
+    yield network

@@ -4,7 +4,7 @@
 flat vector, and so do gradients, curvatures and scores, so that any of them can be ranked.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -52,51 +52,41 @@ def gradient(net: Net, X: Array, T: Array) -> Array:
     """∂E/∂w by backpropagation, for removed connections too."""
     V = layers(net.w, net.sizes)[1][:, 1:]
     h, y = forward(net, X)
-    delta = (1 - h**2) * ((y - T) @ V)
-    return np.append(delta.T @ X, (y - T).T @ with_bias(h))
+    delta = (1 - h**2) * ((T - y) @ V)
+    return np.append(-delta.T @ X, (y - T).T @ with_bias(h))
 
 
-def hessian_diagonal(net: Net, X: Array, T: Array | None = None) -> Array:
-    """hₖₖ = ∂²E/∂wₖ²: exact given targets; without them, Σ (∂y/∂wₖ)², which is never negative.
+def input_saliency(W: Array, V: Array, X: Array) -> Array:
+    """The saliency of each weight in W, (H, M), under output weights V, (K, H), without biases."""
+    slope = 1 - np.tanh(X @ W.T) ** 2
+    curvature = (slope**2 * np.sum(V**2, axis=0)).T @ X**2
+    return curvature * W**2 / 2
 
-    The second is the Gauss-Newton form. It drops the term in y − t, small in a trained net.
+
+def saliency(net: Net, X: Array, input_saliency: Callable[..., Array] = input_saliency) -> Array:
+    """Optimal Brain Damage: at a minimum, removing w alone raises E by about λ w² / 2.
+
+    The curvature λ is Σ (∂y/∂w)², the Gauss-Newton form, which drops a term in y − t.
     """
-    V = layers(net.w, net.sizes)[1][:, 1:]
-    h, y = forward(net, X)
-    slope = 1 - h**2
-    curvature = slope**2 * np.sum(V**2, axis=0)  # ∂²E/∂s² at each hidden unit
-    if T is not None:
-        curvature -= 2 * h * slope * ((y - T) @ V)
-    return np.append(curvature.T @ X**2, np.tile(np.sum(with_bias(h) ** 2, axis=0), len(V)))
+    W1, W2 = layers(net.w, net.sizes)
+    curvature = np.sum(with_bias(forward(net, X)[0]) ** 2, axis=0)
+    return np.append(input_saliency(W1, W2[:, 1:], X), curvature * W2**2 / 2)
 
 
-def saliency(net: Net, X: Array) -> Array:
-    """Optimal Brain Damage: at a minimum, removing wₖ alone raises E by about hₖₖ wₖ² / 2."""
-    return hessian_diagonal(net, X) * net.w**2 / 2
-
-
-def rankings(net: Net, X: Array, rng: np.random.Generator) -> dict[str, Array]:
-    """Three rival scores for each weight; the lowest goes first."""
-    return {
-        "Optimal Brain Damage": saliency(net, X),
-        "magnitude": np.abs(net.w),
-        "chance": rng.random(len(net.w)),
-    }
+def remove_lowest(w: Array, scores: Array, count: int) -> Array:
+    """A copy of w with zeros at the `count` lowest scores."""
+    w = w.copy()
+    w[np.argsort(scores, kind="stable")[:count]] = 0
+    return w
 
 
 def prune(net: Net, scores: Array, fraction: float) -> Net:
     """Remove the lowest-scoring connections until `fraction` of all there could be are gone."""
     if not 0 <= fraction <= 1:
         raise ValueError(f"fraction must be from 0 to 1, but is {fraction}")
-    order = np.argsort(np.where(net.kept, scores, -np.inf), kind="stable")
-    kept = net.kept.copy()
-    kept[order[: round(fraction * len(kept))]] = False
+    gone_first = np.where(net.kept, scores, -np.inf)
+    kept = net.kept & remove_lowest(net.kept, gone_first, round(fraction * len(net.w)))
     return net._replace(w=np.where(kept, net.w, 0.0), kept=kept)
-
-
-def accuracy_curve(net: Net, scores: Array, fractions: Array, X: Array, T: Array) -> Array:
-    """The accuracy with each fraction removed at one stroke, and no retraining."""
-    return np.array([accuracy(prune(net, scores, fraction), X, T) for fraction in fractions])
 
 
 def regrow(net: Net, scores: Array, count: int) -> Net:
@@ -109,23 +99,10 @@ def regrow(net: Net, scores: Array, count: int) -> Net:
     return net._replace(kept=kept)
 
 
-def train(
-    net: Net, X: Array, T: Array, eta: float, epochs: int, momentum: float = 0.95
-) -> Iterator[Net]:
-    """The net before and after each epoch of Δw ← αΔw − η ∂E/∂w. Removed weights stay 0."""
+def train(net: Net, X: Array, T: Array, eta: float, epochs: int, momentum: float = 0.95) -> Net:
+    """Batch descent with momentum, Δw ← αΔw − η ∂E/∂w. Removed weights stay 0."""
     change = np.zeros_like(net.w)
-    yield net
     for _ in range(epochs):
         change = momentum * change - eta * gradient(net, X, T) * net.kept
         net = net._replace(w=net.w + change)
-        yield net
-
-
-def prune_and_retrain(
-    net: Net, X: Array, T: Array, fractions: Array, eta: float, epochs: int, by_size: bool = False
-) -> Iterator[Net]:
-    """For each rising fraction: rank afresh by saliency (or by |w|), prune, retrain, yield."""
-    for fraction in fractions:
-        scores = np.abs(net.w) if by_size else saliency(net, X)
-        *_, net = train(prune(net, scores, fraction), X, T, eta, epochs)
-        yield net
+    return net

@@ -32,17 +32,17 @@ def random_net(hidden: int, rng: np.random.Generator, gain: float = 0.5) -> Net:
     return Net(u, gain * orthogonal, np.zeros(hidden), v, np.zeros(()))
 
 
-def states(net: Net, X: Array) -> Array:
-    """The net unrolled: h₀ … h_T for each sequence, (T + 1, N, H)."""
-    h = [np.zeros((len(X), len(net.b)))]
+def unroll(X: Array, u: Array, W: Array, b: Array) -> Array:
+    """h₀ … h_T for each sequence, (T + 1, N, H)."""
+    h = [np.zeros((len(X), len(b)))]
     for x in X.T:
-        h.append(np.tanh(np.outer(x, net.u) + h[-1] @ net.W.T + net.b))
+        h.append(np.tanh(np.outer(x, u) + h[-1] @ W.T + b))
     return np.array(h)
 
 
 def predict(net: Net, X: Array) -> Array:
     """y = v·h_T + c, for each sequence."""
-    return states(net, X)[-1] @ net.v + net.c
+    return unroll(X, net.u, net.W, net.b)[-1] @ net.v + net.c
 
 
 def error(net: Net, X: Array, t: Array) -> float:
@@ -50,44 +50,55 @@ def error(net: Net, X: Array, t: Array) -> float:
     return 0.5 * float(np.sum((predict(net, X) - t) ** 2))
 
 
-def deltas(net: Net, h: Array, delta_y: Array) -> Array:
-    """δ₁ … δ_T, (T, N, H): δ_T = (1 − h_T²) v δ_y, and δₖ = (1 − hₖ²) Wᵀδₖ₊₁ before it."""
+def deltas(h: Array, W: Array, v: Array, miss: Array) -> Array:
+    """δ₁ … δ_T, (T, N, H): δ_T = (1 − h_T²) v (t − y), and δₖ = (1 − hₖ²) Wᵀδₖ₊₁ before it."""
     delta = np.empty_like(h[1:])
-    from_later = np.outer(delta_y, net.v)
+    from_later = np.outer(miss, v)
     for k in reversed(range(len(delta))):
         delta[k] = (1 - h[k + 1] ** 2) * from_later
-        from_later = delta[k] @ net.W
+        from_later = delta[k] @ W
     return delta
 
 
-def gradient(net: Net, X: Array, t: Array) -> Net:
-    """Backpropagation through time. Every step shares the weights, so ∂E/∂W = Σₖ δₖ hₖ₋₁ᵀ."""
-    h = states(net, X)
-    delta_y = h[-1] @ net.v + net.c - t
-    delta = deltas(net, h, delta_y)
+def shared_gradient(h: Array, delta: Array) -> Array:
+    """Every step uses the same W, so ∂E/∂W = −Σ δₖ hₖ₋₁ᵀ, over all steps and sequences."""
+    return -np.tensordot(delta, h[:-1], axes=([0, 1], [0, 1]))
+
+
+def gradient(
+    net: Net,
+    X: Array,
+    t: Array,
+    deltas: Callable[..., Array] = deltas,
+    shared_gradient: Callable[..., Array] = shared_gradient,
+) -> Net:
+    """Backpropagation through time."""
+    h = unroll(X, net.u, net.W, net.b)
+    miss = t - (h[-1] @ net.v + net.c)
+    delta = deltas(h, net.W, net.v, miss)
     return Net(
-        u=np.tensordot(X.T, delta, axes=2),
-        W=np.tensordot(delta, h[:-1], axes=([0, 1], [0, 1])),
-        b=delta.sum(axis=(0, 1)),
-        v=delta_y @ h[-1],
-        c=delta_y.sum(),
+        u=-np.tensordot(X.T, delta, axes=2),
+        W=shared_gradient(h, delta),
+        b=-delta.sum(axis=(0, 1)),
+        v=-miss @ h[-1],
+        c=-miss.sum(),
     )
 
 
-def gradient_by_lag(net: Net, X: Array) -> Array:
-    """The length of ∂y/∂s at lags 0 … T − 1, s being the hidden units' summed inputs.
+def gradient_by_lag(net: Net, X: Array, deltas: Callable[..., Array] = deltas) -> Array:
+    """The length of δ at 0 … T − 1 steps before the end, for a miss of 1.
 
     Of several sequences it gives the geometric mean, which one explosion cannot swamp.
     """
-    delta = deltas(net, states(net, X), np.ones(len(X)))
+    delta = deltas(unroll(X, net.u, net.W, net.b), net.W, net.v, np.ones(len(X)))
     with np.errstate(divide="ignore"):  # a saturated net passes back exactly nothing
         return np.exp(np.log(np.linalg.norm(delta[::-1], axis=2)).mean(axis=1))
 
 
-def clip(g: Net, limit: float) -> Net:
-    """Shorten the whole gradient to `limit` if it is longer, keeping its direction."""
-    length = np.sqrt(sum(np.sum(part**2) for part in g))
-    return g if length <= limit else Net(*(part * limit / length for part in g))
+def clip(g: Array, limit: float) -> Array:
+    """Shorten the vector g to `limit` if it is longer, keeping its direction."""
+    length = np.linalg.norm(g)
+    return g * limit / length if length > limit else g.copy()
 
 
 def train(
@@ -100,17 +111,19 @@ def train(
     decay: float = 0.0,
     limit: float = np.inf,
     gradient: Callable[[Net, Array, Array], Net] = gradient,
+    clip: Callable[[Array, float], Array] = clip,
 ) -> Iterator[Net]:
     """The net before and after each epoch of Δw ← αΔw − η (clip(∂E/∂w) + λw)."""
-    change = [np.zeros_like(w) for w in net]
+    w = np.concatenate(net, axis=None)
+    change, ends = np.zeros_like(w), np.cumsum([part.size for part in net])[:-1]
     yield net
     for _ in range(epochs):
-        slopes = clip(gradient(net, X, t), limit)
-        change = [
-            momentum * dw - eta * (g + decay * w)
-            for dw, g, w in zip(change, slopes, net, strict=True)
-        ]
-        net = Net(*(w + dw for w, dw in zip(net, change, strict=True)))
+        g = np.concatenate(gradient(net, X, t), axis=None)
+        change = momentum * change - eta * ((clip(g, limit) if limit < np.inf else g) + decay * w)
+        w = w + change
+        net = Net(
+            *(new.reshape(old.shape) for new, old in zip(np.split(w, ends), net, strict=True))
+        )
         yield net
 
 
@@ -131,15 +144,6 @@ def autoregression(X: Array, t: Array) -> Callable[[Array], Array]:
     """The AR(T) forecaster: a linear unit on the whole window, fitted by least squares."""
     w = least_squares(with_bias(X), t)
     return lambda X_new: with_bias(X_new) @ w
-
-
-def run_ahead(forecaster: Callable[[Array], Array], X: Array, steps: int) -> Array:
-    """Forecasts 1 … `steps` ahead, (N, steps), each output fed back as the next input."""
-    y = np.empty((len(X), steps))
-    for k in range(steps):
-        y[:, k] = forecaster(X)
-        X = np.column_stack([X[:, 1:], y[:, k]])
-    return y
 
 
 def rmse(y: Array, t: Array) -> float:

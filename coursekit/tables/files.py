@@ -152,6 +152,9 @@ def _decode(data: bytes, name: str, encoding: str | None) -> tuple[str, str, byt
         text = data.decode(encoding).removeprefix("\ufeff")
     except (UnicodeError, LookupError):
         raise TableError(f"{name} is not text in the encoding {encoding}. {_SAVE_AS}") from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise TableError(f"{name} is not text: line {line} holds a zero byte. {_SAVE_AS}")
     # These codecs would write a mark of their own, in this machine's byte order.
     unmarked = {"utf-8-sig": "utf-8", "utf-16": "utf-16-be" if data[:1] == b"\xfe" else "utf-16-le"}
     encoding = codecs.lookup(encoding).name

@@ -67,6 +67,7 @@ def examples(
     """
     if decimal not in (None, ".", ","):
         raise TableError(f'decimal must be "." or ",", not {decimal!r}.')
+    label = str(label) if isinstance(label, int) else label  # a DataFrame may number its columns
     named = isinstance(label, str)
     if isinstance(data, str | PathLike):
         table = read(data, [label] if named else [], delimiter=delimiter, encoding=encoding)
@@ -104,7 +105,12 @@ def examples(
     notes = []
     if len(unlabelled := np.flatnonzero(t < 0)):
         notes.append(f"Left out for want of a label: {len(unlabelled):,} ({where(unlabelled)}).")
-    columns = [[fold(cell).replace("−", "-") for cell in cells] for cells in columns]
+    if not classes:
+        raise TableError(f"{name} has no labels: every one is empty or missing.")
+    # A row of units or a footnote has no label, and so no say in which columns are numbers.
+    labelled = np.flatnonzero(t >= 0)
+    t, places = t[labelled], [places[n] for n in labelled]
+    columns = [[fold(cells[n]).replace("−", "-") for n in labelled] for cells in columns]
     marks = [_decimal_marks(cells) for cells in columns]
     evident = {found[0] for found in marks if len(found) == 1}
     uses = Counter(map(fold, header))
@@ -138,12 +144,12 @@ def examples(
                         'decimal mark or a thousands mark. Say which: decimal="." or decimal=",".'
                     )
         features[title] = _numbers(cells, found[0])
-        if len(gaps := np.flatnonzero(np.isnan(features[title]) & (t >= 0))):
+        if len(gaps := np.flatnonzero(np.isnan(features[title]))):
             notes.append(f"Rows with no {title!r}: {len(gaps):,} ({where(gaps)}).")
     if not features:
         raise TableError(" ".join([f"{name} has no column of numbers.", *notes[:10]]))
     X = np.column_stack(list(features.values()))
-    return Examples(X[t >= 0], t[t >= 0], tuple(features), classes, tuple(notes))
+    return Examples(X, t, tuple(features), classes, tuple(notes))
 
 
 def _text_columns(data: Any, name: str) -> tuple[list[str], list[list[str]]]:

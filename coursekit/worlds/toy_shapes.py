@@ -134,13 +134,17 @@ def _truck(vary: Vary, style: int) -> list[Part]:
 
 def _car(vary: Vary, style: int) -> list[Part]:
     width, waist, roof, wheel = vary(0.34, 0.56), vary(0.24, 0.42), vary(0.2, 0.42), vary(0.17, 0.3)
-    front, back, axle = vary(0.1, 0.55), -vary(0.35, 0.85), vary(0.5, 0.72)
-    parts = _wheels([axle, -axle], width, wheel)
-    dome = _part("ball", [(front + back) / 2, 0, waist], [0.7 * (front - back), width, 1.2 * roof])
-    if style == 0:  # rounded all over
-        return [*parts, dome, _part("ball", [0, 0, waist / 2], [1.1, 1.1 * width, 0.8 * waist])]
-    cabin = dome if style == 1 else _block(back, front, 0.85 * width, waist, waist + roof)
-    return [*parts, cabin, _block(-1, 1, width, 0, waist)]
+    front, back, axle = vary(0.1, 0.55), -vary(0.35, 0.75), vary(0.5, 0.72)
+    parts = [_block(-1, 1, width, 0, waist), *_wheels([axle, -axle], width, wheel)]
+    cabin = _block(back, front, 0.85 * width, waist, waist + roof)
+    if style == 0:  # sloping windows: the cabin leant forwards, and leant backwards
+        for lean in np.array([[0.12, 0, 0], [-0.12, 0, 0]]):
+            parts.append(Part("block", cabin.centre - lean, cabin.axes + np.outer([0, 0, 1], lean)))
+        return parts
+    if style == 1:  # a rounded roof
+        arch = [[0, 0.85 * width, 0], [0.25 + (front - back) / 2, 0, 0], [0, 0, min(roof, waist)]]
+        return [*parts, Part("rod", np.array([cabin.centre[0] / 2, 0, waist]), np.array(arch))]
+    return [*parts, cabin]
 
 
 _MAKERS = {"animal": _animal, "human": _human, "plane": _plane, "truck": _truck, "car": _car}

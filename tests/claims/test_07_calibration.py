@@ -113,9 +113,9 @@ def test_the_table_of_real_patients(names, first):
     heart, stroke = table(names["heart"]), table(names["stroke"])
     assert heart["equal priors"] < min(heart.values()) + 0.002
     assert heart["equal priors"] < heart["isotonic"] < heart["equal priors"] + 0.015
-    no_score = names["stroke"].t.var()
+    no_score = stroke.pop("no score")
     assert stroke.pop("equal priors") > 4 * no_score
-    assert all(0.9 * no_score < score < 1.01 * no_score for score in stroke.values())
+    assert all(0.9 * no_score < score < no_score for score in stroke.values())
 
 
 @SEEDS

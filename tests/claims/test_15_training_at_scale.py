@@ -53,7 +53,7 @@ def test_adagrad_bears_twelve_replicas_and_plain_steps_do_not(seed):
 def test_downpour_passes_96_percent_though_a_replica_is_lost(names):
     run = names["unlucky"]
     assert run.lost == (0,) and run.shards == 2
-    assert len(run.pushed_by) == 160 and np.sum(run.pushed_by[50:] == 0) <= 1
+    assert len(run.pushed_by) == 128 and np.sum(run.pushed_by[40:] == 0) <= 1
     assert run.network.error_rate(names["X_test"], names["test_labels"]) < 0.04
 
 

@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 
 from coursekit.models import bayes_net
@@ -27,15 +26,6 @@ def test_an_earthquake_explains_the_alarm_away():
     assert belief(alarm=1, earthquake=1) == pytest.approx(0.00095 / (0.00095 + 0.999 * 0.29))
     assert belief(alarm=1, john_calls=1) == pytest.approx(belief(alarm=1))
     assert (belief(burglary=0), belief(burglary=1)) == (0, 1)
-
-
-def test_counting_samples_agrees_with_enumeration():
-    network = bayes_net.burglary(0.1, 0.3)
-    drawn = bayes_net.sample(network, 200_000, np.random.default_rng(0))
-    called = drawn["mary_calls"] == 1
-    for name in network:
-        exact = bayes_net.posterior(network, name, {"mary_calls": 1})
-        assert drawn[name][called].mean() == pytest.approx(exact, abs=0.012)
 
 
 @pytest.mark.parametrize(

@@ -21,8 +21,8 @@ def test_the_score_is_a_covariance_and_its_gradient_matches_finite_differences()
     W, Z, e = rng.normal(size=(6, 4)), rng.normal(size=(9, 4)), rng.normal(1, 1, size=9)
     covariances = np.array([np.cov(np.tanh(Z @ w), e, bias=True)[0, 1] for w in W])
     assert covariances.min() < 0 < covariances.max()
-    assert_allclose(cascade.score(W, Z, e), 9 * np.abs(covariances))
-    slopes = [approx_fprime(w, cascade.score, 1e-8, Z, e) for w in W]
+    assert_allclose(cascade.scores(np.tanh(W @ Z.T), e), 9 * np.abs(covariances))
+    slopes = [approx_fprime(w, lambda w: cascade.scores(np.tanh(Z @ w), e)) for w in W]
     assert_allclose(cascade.score_gradient(W, Z, e), slopes, atol=1e-5)
 
 

@@ -12,10 +12,7 @@ def test_the_energy_counts_each_pair_once():
     rng = np.random.default_rng(0)
     x, h = rng.choice([-1, 1], (4, 6)), rng.normal(size=(4, 6))
     inside = np.sum(x[1:] * x[:-1]) + np.sum(x[:, 1:] * x[:, :-1])
-    around = x[0] @ x[-1] + x[:, 0] @ x[:, -1]
-    assert around != 0
     assert ising.energy(x, 0.7, h) == pytest.approx(-0.7 * inside - np.sum(h * x))
-    assert ising.energy(x, 0.7, wrap=True) == pytest.approx(-0.7 * (inside + around))
 
 
 def test_enumeration_gives_the_known_correlation_along_a_chain():
@@ -24,12 +21,12 @@ def test_enumeration_gives_the_known_correlation_along_a_chain():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("shape", "wrap"), [((3, 3), False), ((2, 4), True)])
-def test_gibbs_agrees_with_enumeration(shape, wrap):
+@pytest.mark.parametrize("shape", [(3, 3), (2, 4)])
+def test_gibbs_agrees_with_enumeration(shape):
     rng = np.random.default_rng(1)
     h = rng.normal(0, 0.5, shape)
-    grids, p = ising.exact_distribution(shape, 0.25, h, wrap)
-    samples = np.array(list(ising.gibbs(np.ones(shape), 0.25, h, 10_000, rng, wrap)), dtype=float)
+    grids, p = ising.exact_distribution(shape, 0.25, h)
+    samples = np.array(list(ising.gibbs(np.ones(shape), 0.25, h, 10_000, rng)), dtype=float)
     exact, drawn = grids.reshape(len(grids), -1), samples.reshape(len(samples), -1)
     assert_allclose(drawn.mean(axis=0), p @ exact, atol=0.05)
     assert_allclose(drawn.T @ drawn / len(drawn), exact.T * p @ exact, atol=0.05)
@@ -39,14 +36,16 @@ def test_onsagers_formula():
     assert_allclose([ising.onsager(1 / T) for T in ONSAGER], list(ONSAGER.values()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("T", "expected", "slack"),
     [(1.5, ONSAGER[1.5], 0.002), (2.0, ONSAGER[2.0], 0.008), (3.5, 0, 0.05)],
 )
 def test_gibbs_agrees_with_onsager(T, expected, slack):
     rng = np.random.default_rng(0)
-    samples = list(ising.gibbs(np.ones((64, 64)), 1 / T, 0, 800, rng, wrap=True))[100:]
-    assert np.mean([abs(x.mean()) for x in samples]) == pytest.approx(expected, abs=slack)
+    samples = list(ising.gibbs(np.ones((80, 80)), 1 / T, 0, 600, rng))[100:]
+    middles = [x[12:-12, 12:-12] for x in samples]  # the edges have fewer neighbours
+    assert np.mean([abs(x.mean()) for x in middles]) == pytest.approx(expected, abs=slack)
 
 
 def test_icm_descends_to_a_grid_that_no_single_flip_improves():
@@ -84,8 +83,6 @@ def test_the_last_sample_breaks_a_tied_vote():
 def test_bad_input_is_refused_with_its_cause():
     with pytest.raises(ValueError, match="only −1 and \\+1"):
         next(ising.icm(np.eye(4), 1, 0, 1))
-    with pytest.raises(ValueError, match="even sides"):
-        next(ising.icm(np.ones((3, 4)), 1, 0, 1, wrap=True))
     with pytest.raises(ValueError, match="at most 16"):
         ising.exact_distribution((5, 5), 1)
     with pytest.raises(ValueError, match="between 0 and 1"):

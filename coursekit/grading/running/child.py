@@ -137,9 +137,15 @@ def main() -> None:
 
     import psutil
 
+    def end() -> None:
+        with suppress(psutil.Error):
+            for started in psutil.Process().children(recursive=True):
+                started.kill()
+        os._exit(0)
+
     def follow(grader: psutil.Process) -> None:
         grader.wait()
-        os._exit(1)
+        end()
 
     threading.Thread(target=follow, args=[psutil.Process(int(sys.argv[2]))], daemon=True).start()
     job = pickle.load(sys.stdin.buffer)
@@ -148,4 +154,4 @@ def main() -> None:
     with open(sys.argv[1], "wb") as replies:  # noqa: PTH123
         limit_resources(job)
         work(job, replies)
-    os._exit(0)
+    end()

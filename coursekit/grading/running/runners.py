@@ -244,6 +244,9 @@ class FreshRunner:
             timed_out = sys.platform != "win32" and process.returncode == -signal.SIGXCPU
             return "time" if timed_out else "crash", cpu_seconds
         finally:
+            if sys.platform != "win32":
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)
             for member in family:
                 with suppress(psutil.Error):
                     member.kill()

@@ -1,0 +1,24 @@
+import pytest
+
+from coursekit import catalog
+from coursekit.course.build import build
+from coursekit.exercises import exercises_of
+
+from .classroom import grade
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lesson", catalog.LESSONS, ids=lambda lesson: lesson.name)
+def test_solved_scores_full_marks_and_untouched_zero(lesson, tmp_path):
+    source = catalog.SOURCES / f"{lesson.name}.py"
+    build(source, tmp_path / "solved", solutions=True)
+    build(source, tmp_path / "untouched")
+    rows = grade(tmp_path, "--json").rows
+    exercises = exercises_of(lesson.prefix)
+    for student, status, share in [("solved", "passed", 1), ("untouched", "not attempted", 0)]:
+        row = rows[student]
+        found = [(mark["id"], mark["status"]) for mark in row["exercises"]]
+        assert found == [(exercise.id, status) for exercise in exercises], row["exercises"]
+        assert row["score"] == share * sum(exercise.points for exercise in exercises)
+        assert (row["lesson"], row["needs_person"]) == (lesson.name, [])
+        assert not any(mark["notes"] for mark in row["exercises"])

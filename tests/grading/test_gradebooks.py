@@ -1,0 +1,162 @@
+"""Rosters and the gradebooks of three LMSs. The exports are written after their documentation."""
+
+import pytest
+
+from coursekit.grading.assignment import Assignment
+from coursekit.grading.records import Mark, Result, Student
+from coursekit.grading.reports.upload import Upload
+from coursekit.grading.roster import Roster
+
+from .classroom import grade, gradebook, scoring, write
+
+CANVAS = (
+    "Student,ID,SIS Login ID,Section,Essay (70),Lab: step size (71),Current Score\r\n"
+    ",,,,Manual Posting,,\r\n"
+    "    Points Possible,,,,5.00,10.00,(read only)\r\n"
+    '"A, Student",11,sa,One,4.00,{},80\r\n'
+    '"A, Student",12,sa2,One,,{},\r\n'
+    '"B, Élève",13,eb,One,1,,20\r\n'
+)
+MOODLE = (
+    '\ufeffIdentifier,"Full name",Status,Grade,"Maximum Grade","Grade can be changed",'
+    '"Last modified (grade)"\n'
+    '"Participant 11","Student A",Submitted,{},100.00,Yes,-\n'
+    '"Participant 12","Student A",Submitted,{},100.00,Yes,-\n'
+    '"Participant 13","Élève B","No submission",,100.00,Yes,-\n'
+)
+MOODLE_IN_GERMAN = (
+    "ID;Vollständiger Name;Status;Bewertung;Bestwertung;Bewertung kann geändert werden;Geändert\n"
+    "Teilnehmer/in11;Student A;Abgegeben;{};10,00;Ja;-\n"
+    "Teilnehmer/in12;Student A;Abgegeben;{};10,00;Ja;-\n"
+    "Teilnehmer/in13;Élève B;Keine Abgabe;;10,00;Ja;-\n"
+)
+BLACKBOARD = (
+    '\ufeff"Last Name","First Name","Username","Total [Total Pts: up to 4 Score] |5",'
+    '"Lab 3 [Total Pts: 4 Score] |6"\n'
+    '"A","Student","11","","{}"\n'
+    '"A","Student","12","","{}"\n'
+    '"B","Élève","13","",""\n'
+)
+SAVED_AS = {
+    "clean": lambda text: text.encode(),
+    "byte-order mark": lambda text: text.encode("utf-8-sig"),
+    "Windows": lambda text: text.replace("\n", "\r\n").encode("cp1252"),
+    "semicolons": lambda text: text.replace(",", ";").encode(),
+    "tabs in UTF-16": lambda text: text.replace(",", "\t").encode("utf-16"),
+    "capitals": lambda text: text.upper().encode(),
+    "empty rows": lambda text: text.replace("\n", "\n,\n\n").encode(),
+    "a title": lambda text: f"Class list\n\n{text}".encode(),
+}
+
+
+def result(student, score, lesson="03_step_size"):
+    flags = ("not graded",) if score is None else ()
+    return Result("file", student, lesson, (Mark("x", "", score, 4),), flags=flags)
+
+
+def fill(tmp_path, text, results, column=None, lessons=()):
+    upload = Upload(Roster.read(write(tmp_path / "export.csv", text)), column, lessons)
+    content, remarks = upload.fill(results, Assignment().lessons)
+    return content.decode(), " ".join(remarks)
+
+
+def canvas(number):
+    return Student("astudent", "canvas", str(number))
+
+
+@pytest.mark.parametrize(
+    ("lms", "export", "marks"),
+    [
+        ("canvas", CANVAS, ("7.5", "0")),
+        ("moodle", MOODLE, ("75", "0")),
+        ("moodle", MOODLE_IN_GERMAN, ("7,5", "0")),
+        ("blackboard", BLACKBOARD, ("3", "0")),
+    ],
+    ids=["Canvas", "Moodle", "Moodle in German", "Blackboard"],
+)
+def test_only_the_marks_change(tmp_path, lms, export, marks):
+    results = [result(Student("Student A", lms, id), s) for id, s in [("11", 3), ("12", 0)]]
+    # Not the person in row 13, whatever the name says.
+    results.append(result(Student("Élève B", lms, "99"), 4))
+    filled, remarks = fill(tmp_path, export.format("", ""), results)
+    assert filled == export.format(*marks)
+    assert "Not found in the gradebook: Élève B (99)" in remarks
+    assert ("scaled from 4 points" in remarks) == (lms != "blackboard")
+
+
+def test_marks_already_there(tmp_path):
+    export = CANVAS.format("EX", "2.00")
+    filled, remarks = fill(tmp_path, export, [result(canvas(11), 4), result(canvas(12), 4)])
+    assert filled == CANVAS.format("EX", "10")
+    assert "excused: astudent (11)" in remarks and "replaced: astudent (12)" in remarks
+    filled, remarks = fill(tmp_path, export, [result(canvas(12), None)])
+    assert filled == export and "for want of a score: astudent (12)" in remarks
+
+
+def test_which_lessons_go_in_which_column(tmp_path):
+    export = CANVAS.format("", "")
+    both = [result(canvas(11), 4), result(canvas(11), 2, "05_xor"), result(canvas(12), 4)]
+    filled, remarks = fill(tmp_path, export, both)
+    assert filled == CANVAS.format(10, 10) and "In no column: 05_xor" in remarks
+    summed, _ = fill(tmp_path, export, both, "lab: STEP size", ["03_step_size", "05_xor"])
+    assert summed == CANVAS.format(7.5, 5)
+    for column, results, cause in [
+        ("Essay", both, "Say which lessons count"),
+        (None, both[1:2], "Say which column"),
+        ("Current Score", both, "must name one of these"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            fill(tmp_path, export, results, column)
+    with pytest.raises(ValueError, match="use --roster"):
+        fill(tmp_path, "Name\nStudent A\n", both)
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_a_roster_as_spreadsheets_save_it(tmp_path, form):
+    text = "Last name,First name,Email\nA,Student,sa@example.edu\nB,Élève,eb@example.edu\n"
+    text += "C,Student,sc@example.edu\nD,Student,sd@example.edu\n"
+    roster = Roster.read(write(tmp_path / "roster.csv", SAVED_AS[form](text)))
+    students = [canvas(7), Student("Eleve_B"), Student("sc"), Student("Visitor")]
+    results, missing = roster.check([result(student, 4) for student in students])
+    assert [student.name.casefold() for student in missing] == ["student d"]
+    assert [r.student.name for r in results if r.needs_person] == ["Visitor"]
+
+
+def test_namesakes_are_matched_by_id_or_not_at_all(tmp_path):
+    roster = Roster.read(write(tmp_path / "r.csv", "Name,ID\nStudent A,11\nStudent A,12\n"))
+    assert roster.match([canvas(12)])["canvas:12"].row.line == 3
+    assert roster.match([Student("Student A")]) == {}
+    assert roster.match([Student("Student A", "moodle", "11")]) == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Colour,Size\nred,1\n", "needs a column of names or ids"),
+        ("Name,ID\n", "lists no students"),
+        ("Name\nStudent A\nstudent a\n", "lines 2 and 3"),
+        ("", "empty"),
+    ],
+)
+def test_a_bad_roster_names_the_cause(tmp_path, text, cause):
+    with pytest.raises(ValueError, match=cause):
+        Roster.read(write(tmp_path / "roster.csv", text))
+
+
+@pytest.mark.slow
+def test_from_a_canvas_download_to_its_upload(tmp_path):
+    files = {"astudent_11_1_a.ipynb": scoring(3), "astudent_LATE_12_2_a.ipynb": scoring(4)}
+    download, out = write(tmp_path / "submissions.zip", files), tmp_path / "out"
+    export = write(tmp_path / "export.csv", CANVAS.format("", ""))
+    run = grade(download, "--out", out, "--gradebook", export)
+    assert (out / "upload.csv").read_bytes().decode() == CANVAS.format(7.5, 10)
+    assert "Missing: B, Élève (13)" in run.out
+    assert [
+        (r["student"], r["id"], r["score"], r["late"], r["status"]) for r in gradebook(out)
+    ] == [
+        ("A, Student", "11", "3", "", "graded"),
+        ("A, Student", "12", "4", "late", "graded"),
+        ("B, Élève", "13", "", "", "missing"),
+    ]
+    grade(download, "--out", out)
+    assert not list(out.glob("upload*"))
