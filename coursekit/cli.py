@@ -18,10 +18,11 @@ def _parser() -> argparse.ArgumentParser:
     lab = commands.add_parser(
         "lab",
         help="open your copy of the course in JupyterLab",
-        usage="coursekit lab [DIR] [JupyterLab's options]",
+        usage="coursekit lab [DIR] [--copy-only | JupyterLab's options]",
         description="Copy in the notebooks that DIR lacks, and open JupyterLab there.",
     )
     lab.add_argument("folder", nargs="?", type=Path, metavar="DIR", help="default: my-course")
+    lab.add_argument("--copy-only", action="store_true", help="copy, and start no server")
     lab.set_defaults(run=_lab)
 
     reset = commands.add_parser("reset", help="get a fresh copy of a lesson, keeping the old one")
@@ -90,7 +91,8 @@ def _lab(arguments: argparse.Namespace) -> int:
             f'yours beside it, run: coursekit reset {Path(name).stem} "{folder}"'
         )
     sys.stdout.flush()
-    open_jupyterlab(folder, arguments.jupyter_options, first_visit)
+    if not arguments.copy_only:
+        open_jupyterlab(folder, arguments.jupyter_options, first_visit)
     return 0
 
 
@@ -132,7 +134,7 @@ def _site(arguments: argparse.Namespace) -> int:
 def main(words: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if words is None else words)
     jupyter_options: list[str] = []
-    if words[:1] == ["lab"] and not {"-h", "--help"} & set(words):
+    if words[:1] == ["lab"] and not {"-h", "--help", "--copy-only"} & set(words):
         # All from the first option on is JupyterLab's, or `--port 9000` would name a folder.
         first = next((i for i, word in enumerate(words) if word.startswith("-")), len(words))
         words, jupyter_options = words[:first], words[first:]

@@ -36,7 +36,7 @@ class Frame:
     def html(self) -> str:
         words = notice(prose(self.problem), "error") if self.problem else ""
         credit = f"<br><i>{prose(self.credit)}</i>" if self.credit else ""
-        picture = self.picture.html("opacity:0.3" if self.problem else "")
+        picture = self.picture.html("opacity:0.3" if self.problem else "", quick=True)
         return picture + (words or notice(prose(self.readout) + credit, "quiet"))
 
 

@@ -9,6 +9,14 @@ import numpy as np
 
 from coursekit.student_code import Printout, is_blank, time_limit
 
+_DISCARD = Printout()
+
+
+def _copy(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.copy()
+    return value if isinstance(value, int | float | str) else deepcopy(value)
+
 
 class Unusable(Exception):
     """The student's function returned something that the lab cannot go on with."""
@@ -58,8 +66,8 @@ class Rule:
 
     def _call_own(self, own: Callable[..., Any], arguments: tuple[Any, ...], strict: bool) -> Any:
         # Copies, so that a function which changes its arguments cannot spoil the lab's data.
-        copies = [a.copy() if isinstance(a, np.ndarray) else deepcopy(a) for a in arguments]
-        with redirect_stdout(Printout()):
+        copies = map(_copy, arguments)
+        with redirect_stdout(_DISCARD):
             return self._shaped(own(*copies), self._example, strict)
 
     def _shaped(self, value: Any, like: Any, strict: bool) -> Any:

@@ -3,7 +3,7 @@
 from base64 import b64encode
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import wraps
+from functools import cached_property, wraps
 from html import escape
 from io import BytesIO
 from typing import Any, Concatenate, ParamSpec
@@ -19,25 +19,34 @@ Arguments = ParamSpec("Arguments")
 
 @dataclass(frozen=True, repr=False)
 class Picture:
-    png: bytes
-    size: tuple[int, int]
+    image: Image.Image
     description: str
 
     @classmethod
     def of(cls, figure: Figure, description: str) -> "Picture":
         """Whatever is on the figure's canvas now."""
         canvas: Any = figure.canvas
-        image, file = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"), BytesIO()
-        image.save(file, "PNG", compress_level=1)
-        return cls(file.getvalue(), image.size, description)
+        return cls(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"), description)
 
-    def html(self, style: str = "") -> str:
+    def _saved(self, kind: str, **options: int) -> bytes:
+        file = BytesIO()
+        self.image.save(file, kind, **options)
+        return file.getvalue()
+
+    @cached_property
+    def png(self) -> bytes:
+        return self._saved("png", compress_level=3)
+
+    def html(self, style: str = "", quick: bool = False) -> str:
+        """`quick` is for live frames: a PNG takes as long to pack as the frame does to draw."""
+        kind = "jpeg" if quick else "png"
+        data = self._saved(kind, quality=92, subsampling=0) if quick else self.png
         # With its size given, the page does not jump while a new frame decodes.
         return (
             f'<img alt="{escape(self.description)}" decoding="sync" '
-            f'width="{self.size[0]}" height="{self.size[1]}" '
+            f'width="{self.image.width}" height="{self.image.height}" '
             f'style="max-width:100%;height:auto;display:block;{style}" '
-            f'src="data:image/png;base64,{b64encode(self.png).decode()}">'
+            f'src="data:image/{kind};base64,{b64encode(data).decode()}">'
         )
 
     def __repr__(self) -> str:

@@ -80,3 +80,7 @@ def test_the_commands_tell_the_student(tmp_path, monkeypatch, capsys):
     assert main(["reset", "3"]) == 0
     assert (folder / "03_step_size.before-reset-1.ipynb").read_text() == "my work"
     assert main(["reset", "99"]) == main(["reset", "3", "nowhere"]) == 2
+
+    opened.clear()
+    assert main(["lab", "hub", "--copy-only"]) == 0
+    assert (tmp_path / "hub/03_step_size.ipynb").exists() and not opened
