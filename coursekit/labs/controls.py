@@ -1,5 +1,6 @@
 """What a student can turn. A control is plain data; `view.py` makes its widget."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
@@ -9,14 +10,26 @@ import numpy as np
 
 
 @dataclass(frozen=True)
-class Slider:
+class Control(ABC):
+    name: str
+    label: str
+    value: Any
+
+    @abstractmethod
+    def spread(self, count: int) -> list[Any]:
+        """Up to `count` of its positions, evenly from end to end."""
+
+    @abstractmethod
+    def accept(self, value: Any) -> Any:
+        """`value` as the lab takes it, or a ValueError that says what is allowed."""
+
+
+@dataclass(frozen=True)
+class Slider(Control):
     """Whole numbers if `step` is one. With `log` it is smooth, and `step`, in powers of ten,
     only spaces the positions of `spread`.
     """
 
-    name: str
-    label: str
-    value: float
     low: float
     high: float
     step: float = 1
@@ -27,7 +40,6 @@ class Slider:
         return isinstance(self.step, int) and not self.log
 
     def spread(self, count: int) -> list[Any]:
-        """Up to `count` of its positions, evenly from end to end."""
         low, high = np.log10([self.low, self.high]) if self.log else (self.low, self.high)
         steps = np.unique(np.linspace(0, round((high - low) / self.step), count).round())
         positions = low + steps * self.step
@@ -52,12 +64,9 @@ class Player(Slider):
 
 
 @dataclass(frozen=True)
-class Choice:
+class Choice(Control):
     """Buttons if the options are few and short, and otherwise a menu."""
 
-    name: str
-    label: str
-    value: Any
     options: Sequence[Any]
 
     def spread(self, count: int) -> list[Any]:
@@ -80,6 +89,3 @@ class Toggle(Choice):
     """A tick box."""
 
     options: Sequence[Any] = (False, True)
-
-
-Control = Slider | Choice

@@ -1,10 +1,11 @@
 """Fast frames: draw what stays once, then restore it and draw only what moves."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from coursekit.plots.picture import Picture
@@ -24,7 +25,7 @@ class Stage:
     def __init__(self, set_up: Callable[[Figure], Draw]) -> None:
         self.figure = new_figure()
         self._draw = set_up(self.figure)
-        self._canvas: Any = self.figure.canvas
+        self._canvas = cast(FigureCanvasAgg, self.figure.canvas)
         self._canvas.draw()
         self._backdrop = self._canvas.copy_from_bbox(self.figure.bbox)
         self._panels = self.figure.findobj(Axes)

@@ -46,6 +46,7 @@ def _input_for(control: Control, value: Any, label_width: str) -> Any:
         common["style"]["button_width"] = "auto"
         common["layout"] = {"min_width": _CONTROL_WIDTH, "display": "flex"}
         return widgets.ToggleButtons(options=control.options, **common)
+    assert isinstance(control, Slider)
     if control.log:
         low, high = log10(control.low), log10(control.high)
         # With a step, the browser would move a typed 0.0005 to the nearest one, 0.000501.

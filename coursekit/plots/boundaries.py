@@ -33,7 +33,8 @@ def draw_boundary(axes: Axes, w: Array, level: float = 0.0, **style: Any) -> boo
         return False
     along = height[sides] / (height[sides] - height[sides + 1])
     ends = corners[sides] + along[:, None] * (corners[sides + 1] - corners[sides])
-    axes.plot(*ends.T, **({"color": INK, "scalex": False, "scaley": False} | style))
+    style.setdefault("color", INK)
+    axes.plot(*ends.T, scalex=False, scaley=False, **style)
     return True
 
 
