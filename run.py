@@ -15,7 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
-PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 EXTRAS = {"test": "dask,site,test", "site": "dask,site"}
 COMMANDS = ("lab", "grade", "reset", "build", "pack", "site")
 
@@ -24,12 +24,13 @@ def set_up(extras: str) -> None:
     """Install once, and again only when the dependencies change or the folder moves."""
     wanted = (ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)
     stamp = VENV / f"installed-{extras}-{hashlib.sha256(wanted).hexdigest()[:12]}"
-    if stamp.exists() and PYTHON.exists():
+    usable = Path(PYTHON).exists()
+    if stamp.exists() and usable:
         return
     print(
         "Installing the course. This needs the network, and takes a few minutes.", file=sys.stderr
     )
-    venv.create(VENV, with_pip=True, symlinks=os.name != "nt", clear=not PYTHON.exists())
+    venv.create(VENV, with_pip=True, symlinks=os.name != "nt", clear=not usable)
     install = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "-e", f".[{extras}]"]
     if subprocess.call(install, cwd=ROOT, stdout=sys.stderr):
         sys.exit("The installation failed; the lines above say why. Run this again to retry.")
@@ -45,7 +46,7 @@ def main(words: list[str]) -> int:
         command = ["pytest", "-n", "auto", "--dist", "loadgroup", *words[1:]]
     else:
         command = ["coursekit", *([] if first in COMMANDS else ["lab"]), *words]
-    os.environ["PATH"] = str(PYTHON.parent) + os.pathsep + os.environ.get("PATH", "")
+    os.environ["PATH"] = str(Path(PYTHON).parent) + os.pathsep + os.environ.get("PATH", "")
     if os.name != "nt":
         os.chdir(ROOT if first == "test" else ".")
         os.execv(PYTHON, [PYTHON, "-m", *command])

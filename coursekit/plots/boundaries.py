@@ -17,7 +17,7 @@ def draw_classes(
     axes: Axes, points: Array, labels: Array, names: Sequence[str], size: float = 5, **style: Any
 ) -> None:
     """A colour and a marker for each class; `names` go with the labels in rising order."""
-    style = {"markeredgecolor": "white", "markeredgewidth": 0.4, "markersize": size} | style
+    style = {"markeredgecolor": "white", "markeredgewidth": 0.4, "markersize": size, **style}
     for index, label in enumerate(np.unique(labels)):
         cues: dict[str, Any] = {"marker": MARKERS[index % 10], "color": COLOURS[index % 10]}
         axes.plot(*points[labels == label].T, linestyle="", label=names[index], **cues, **style)

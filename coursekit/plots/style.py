@@ -57,7 +57,7 @@ def line_style(index: int) -> dict[str, Any]:
 
 def legend_below(figure: Figure, columns: int = 6) -> None:
     """One legend under all panels, clear of anything that moves. Repeated labels count once."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))

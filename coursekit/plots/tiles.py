@@ -37,8 +37,8 @@ def image_panel(axes: Axes, shape: Sequence[int], title: str = "") -> None:
 def draw_image(axes: Axes, image: Array, **style: Any) -> None:
     """Grey from 0 (black) to 1 (white), unless `style` says otherwise."""
     # Colouring the few pixels before enlarging them is the faster order.
-    defaults = {"cmap": "gray", "vmin": 0, "vmax": 1, "interpolation_stage": "rgba"}
-    axes.imshow(image, **(defaults | style))
+    style = {"cmap": "gray", "vmin": 0, "vmax": 1, "interpolation_stage": "rgba", **style}
+    axes.imshow(image, **style)
 
 
 @picture
