@@ -30,7 +30,11 @@ images, labels = datasets.mnist("train")
 order = np.random.default_rng(0).permutation(784)
 shuffled = images[:4].reshape(4, 784)[:, order].reshape(4, 28, 28)
 titles = [*labels[:4], *(f"{label}, shuffled" for label in labels[:4])]
-plots.images([*images[:4], *shuffled], titles, description="Four digits, then four speckles.")
+plots.images(
+    [*images[:4], *shuffled],
+    titles,
+    description="Four handwritten digits, then the same four shuffled into unreadable speckles.",
+)
 
 # %% [markdown]
 # A multi-layer perceptron (MLP) learns to read the speckles just as well as the digits: shuffle its weights to match, and every sum is the same. It has no idea which pixels are neighbours. We do, and we can build that in.

@@ -66,7 +66,8 @@ def test_the_left_edge_misses_the_bar_and_the_map_moves_with_the_digit():
 
 
 @pytest.mark.parametrize(
-    "kernel", [[[-5, -5, -5], [-5, 1, 1], [-5, 1, 1]], [[0, -2, 0], [-2, 0.6, 0], [0, 0, 0]]]
+    "kernel",
+    [[[-1, -1, -1], [-1, 0.2, 0.2], [-1, 0.2, 0.2]], [[0, -2, 0], [-2, 0.6, 0], [0, 0, 0]]],
 )
 def test_other_corner_detectors_pass(kernel):
     assert check("lenet.corner_filter", kernel).status == "passed"
