@@ -86,7 +86,7 @@ labs.pixel_distance(distances=distances)
 #
 # ## Invariance from the inputs
 #
-# Some changes can be undone by arithmetic. A dimmer lamp multiplies every pixel by the same number, and so multiplies the pair's mean $\mu$ and standard deviation $\sigma$ by it too. It cancels when you **normalise** the pair:
+# Some changes can be undone by arithmetic. A dimmer lamp multiplies every pixel by the same number, and so multiplies the pair's mean $\mu$ and standard deviation $\sigma$ (here not the sigmoid) by it too. It cancels when you **normalise** the pair:
 #
 # $$x_j \leftarrow \frac{x_j - \mu}{\sigma}$$
 #

@@ -9,7 +9,7 @@
 # - stack such machines into a deep belief net, and see what each layer has learned,
 # - measure what those features are worth when labels are scarce.
 #
-# It takes about 75 minutes, and builds on lessons 8 and 10.
+# It takes about 75 minutes, and builds on [8. Backpropagation](08_backpropagation.ipynb) and [10. Sparse coding](10_sparse_coding.ipynb).
 
 # %%
 import numpy as np
@@ -28,7 +28,7 @@ from coursekit.progress import progress
 labs.machine_diagram()
 
 # %% [markdown]
-# The weights `W` have shape (K, M). The biases are kept apart: $\mathbf{a}$ for the visible units and $\mathbf{b}$ for the hidden ones. Every state of the machine has an **energy** $E$, which in this lesson is not an error, and the lower its energy, the likelier the state:
+# The weights `W` have shape (K, M), and $W_{ji}$ joins hidden unit $j$ to visible unit $i$. The biases are kept apart: $\mathbf{a}$ for the visible units and $\mathbf{b}$ for the hidden ones. Every state of the machine has an **energy** $E$, which in this lesson is not an error, and the lower its energy, the likelier the state:
 #
 # $$E(\mathbf{v}, \mathbf{h}) = -\mathbf{a}\cdot\mathbf{v} - \mathbf{b}\cdot\mathbf{h} - \sum_{j,i} h_j W_{ji} v_i \qquad\qquad p(\mathbf{v}, \mathbf{h}) = \frac{e^{-E(\mathbf{v}, \mathbf{h})}}{Z}$$
 #
@@ -49,7 +49,7 @@ print(picture_probabilities(np.array([[4, 4]]), np.array([-2, -2]), np.array([-4
 # %% [markdown]
 # Those two pixels have no link, yet they mostly agree, because both listen to the same hidden unit.
 #
-# With 784 pixels there are $2^{784}$ pictures, and $Z$ is out of reach. The restriction saves you. Hold $\mathbf{v}$ still: switching $h_j$ on lowers the energy by its net input, whatever the other hidden units do. Its odds of being on are $e^{\text{net input}}$, in which $Z$ has cancelled, and that is a sigmoid unit. The same holds going down:
+# With 784 pixels there are $2^{784}$ pictures, and $Z$ is out of reach. The restriction saves you. Hold $\mathbf{v}$ still: switching $h_j$ on lowers the energy by its net input $s$, whatever the other hidden units do. So on is $e^{s}$ times as likely as off, and $Z$ has cancelled. The probability of on is then $e^s/(1 + e^s)$, which is the sigmoid $\sigma(s)$. The same holds going down:
 #
 # $$p(h_j = 1 \mid \mathbf{v}) = \sigma\Big(b_j + \sum_i W_{ji} v_i\Big) \qquad\qquad p(v_i = 1 \mid \mathbf{h}) = \sigma\Big(a_i + \sum_j h_j W_{ji}\Big)$$
 #
@@ -213,7 +213,7 @@ labs.dreaming_digits(stack)
 #
 # ## Fine-tuning
 #
-# Read upwards, the stack is an ordinary sigmoid network, 784-200-300. Put ten output units on top, and you can train it all by backpropagation. Starting from the RBMs' weights is called **pre-training**, and the backpropagation afterwards is **fine-tuning**. Here it gets only 100 labels, and races the same network started from random weights.
+# Read upwards, the stack is an ordinary sigmoid network, 784-200-300. Put ten output units on top, and you can train it all by backpropagation. Starting from the RBMs' weights is called **pre-training**, and the backpropagation afterwards is **fine-tuning**. Here it gets only 100 labels, and races the same network started from random weights. (`network.train` uses two refinements from [lesson 12](12_lenet.ipynb), the softmax and Adam. You need not know them here.)
 
 # %%
 chosen = pretraining.choose_labelled(labels[:10_000], 10, rng)  # ten of each digit

@@ -234,7 +234,9 @@ def split_backward(W_parts, D_parts):
 check("scale.split_backward", split_backward)
 
 # %% [markdown]
-# Now run both methods on two workers. SciPy's L-BFGS just calls a function for the error and gradient on 10,000 digits. It never learns that other processes do the work.
+# Now run Sandblaster and a split layer, each on two workers. SciPy's L-BFGS just calls a function for the error and gradient on 10,000 digits, and never learns that other processes do the work. The last line times two square layers, 64 and 1,024 units wide, forward and back.
+#
+# **Predict.** Will two workers halve the time of either?
 
 # %%
 w = net.parameters.astype(float)

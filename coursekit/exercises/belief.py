@@ -165,6 +165,11 @@ def _reversed(p: Array, U: Array) -> Array:
     return 1 - _draw(p, U)
 
 
+def _unsquashed(p: Array, U: Array) -> Array:
+    return _draw(np.log(p / (1 - p)), U)
+
+
+_NO_SIGMOID = "You compare U with a net input. Apply the sigmoid first, going up and going down."
 _NO_LUCK = "You pick a unit's likelier state. Compare its probability with its number in U, not ½."
 _REVERSED = "A comparison is the wrong way round. A unit is on when U is below its probability."
 
@@ -207,9 +212,14 @@ GIBBS_STEP = Exercise(
             "The visible biases `a` are missing on the way down.",
         ),
         Mistake(
-            "no-sigmoid",
-            partial(_gibbs, visible=lambda p, U: _draw(np.log(p / (1 - p)), U)),
-            "On the way down you compare U with the net input. Apply the sigmoid first.",
+            "no-hidden-bias",
+            lambda W, a, b, *rest: _gibbs(W, a, 0 * b, *rest),
+            "The hidden biases `b` are missing on the way up.",
+        ),
+        Mistake("no-sigmoid", partial(_gibbs, hidden=_unsquashed), _NO_SIGMOID),
+        Mistake("no-sigmoid", partial(_gibbs, visible=_unsquashed), _NO_SIGMOID),
+        Mistake(
+            "no-sigmoid", partial(_gibbs, hidden=_unsquashed, visible=_unsquashed), _NO_SIGMOID
         ),
         Mistake(
             "wrong-bias",

@@ -53,6 +53,17 @@ DISTANCES = Exercise(
         Mistake("wrapped", lambda p, stored: _lengths((stored - p).astype(float)), _WRAPPED),
         Mistake("wrapped", lambda p, stored: _lengths((p - stored).astype(float)), _WRAPPED),
         Mistake(
+            "overflow",
+            lambda pair, stored: _lengths(stored.astype(np.int16) - pair),
+            "`int16` holds the differences, but not their squares: 255² is 65,025, and it stops "
+            "at 32,767. Convert to float.",
+        ),
+        Mistake(
+            "rescaled",
+            _from_gaps(lambda gaps: _lengths(gaps / 255)),
+            "You divided the pixels by 255. Give the distance in grey levels, as they come.",
+        ),
+        Mistake(
             "no-root",
             _from_gaps(lambda gaps: _lengths(gaps) ** 2),
             "Those are the squared distances. Take the square root of each sum.",
@@ -221,6 +232,11 @@ MIRROR = Exercise(
             for axes in (None, 0, (0, 3), (0, 1, 3))
         ),
         Mistake(
+            "originals-too",
+            lambda x: np.concatenate([x, mirror(x)]),
+            "Your mirror images are right. Return only them, without the originals.",
+        ),
+        Mistake(
             "overwritten",
             lambda x: x[:, [1, 1], :, ::-1],
             "Both your pictures come from the right camera. A slice is a view, so the first "
@@ -233,6 +249,8 @@ _REACH = 25  # degrees
 
 
 def _judge_azimuths(azimuths: Array) -> Fault | None:
+    if azimuths.shape != (4,):
+        return Fault("not-four", f"You gave {azimuths.size}.")
     folded = np.sort(np.abs((azimuths + 180) % 360 - 180))  # with its mirror image, in 0 to 180
     seen = np.concatenate([[-folded[0]], folded, [360 - folded[-1]]])
     widest = np.diff(seen).argmax()
@@ -252,6 +270,7 @@ AZIMUTHS = Exercise(
     title="Four photographs",
     reference=np.array([22.5, 67.5, 112.5, 157.5]),
     judge=_judge_azimuths,
+    any_size=True,
     hints=(
         "Draw a circle, and mark each of your azimuths and its mirror image. How many different "
         "marks can you get?",
@@ -277,6 +296,11 @@ AZIMUTHS = Exercise(
             "gap",
             np.array([36.0, 72, 108, 144]),
             "You have eight different views, but they are unevenly spread round the circle.",
+        ),
+        Mistake(
+            "not-four",
+            np.arange(22.5, 360, 45),
+            "List the four azimuths that you photograph. The check adds their mirror images.",
         ),
         Mistake("radians", np.radians([22.5, 67.5, 112.5, 157.5]), "Give the angles in degrees."),
     ),
@@ -313,6 +337,12 @@ CONFUSION = Exercise(
             lambda *case: np.minimum(confusion(*case), 1),
             "No cell gets beyond 1. `counts[labels, guesses] += 1` adds only once to a cell that "
             "is named several times, and `= 1` never adds. Loop over the examples with `+= 1`.",
+        ),
+        Mistake(
+            "counted-from-one",
+            lambda *case: np.roll(confusion(*case), -1, axis=(0, 1)),
+            "Every count is one row and one column too early. The classes start at 0, so use "
+            "them as indices without subtracting 1.",
         ),
         Mistake(
             "only-right",

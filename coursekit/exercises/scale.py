@@ -124,7 +124,7 @@ def _judge_patience(answer: Array) -> Fault | None:
     if eta <= 0:
         return Fault("not-positive")
     if eta >= edge:
-        return Fault("diverges")
+        return Fault("diverges", f"You have ηλ = {eta * _CURVATURE:.3g}.")
     late = stale.bowl_path(1, _CURVATURE, eta, _STALENESS, 4 * _BUDGET)[_BUDGET:]
     if np.abs(late).max() <= 0.01:
         return None
@@ -150,8 +150,8 @@ PATIENT_ETA = Exercise(
         Mistake(
             "diverges",
             0.025,
-            "That is beyond the edge for a staleness of 20. The formula gives the edge of ηλ, so "
-            "divide it by λ = 4.",
+            f"That diverges. At a staleness of 20, the product ηλ must stay below "
+            f"{stale.edge(_STALENESS):.3g}.",
         ),
         Mistake(
             "rings",
@@ -169,6 +169,7 @@ def _pushes(rng: np.random.Generator) -> Iterator[Case]:
         w, g = rng.normal(size=(2, size)).round(2)
         yield w, rng.uniform(0.2, 3, size).round(2), g, round(rng.uniform(0.2, 0.8), 2)
     yield w[:4], np.zeros(4), np.array([0.5, 0.0, -2.0, 0.1]), 0.3  # a first push, one weight idle
+    yield w[:5], np.zeros(5), np.array([1e-4, -0.3, -2e-4, 1.2, 0.7]), 0.8  # where 1e-8 matters
 
 
 def _dividing_by(divisor: Callable[[Array, Array], Array]) -> Callable[..., tuple[Array, Array]]:
@@ -227,6 +228,17 @@ ADAGRAD_STEP = Exercise(
             "A weight that has only ever had zero gradients gives 0/0. Add 1e-8 to the root.",
         ),
         Mistake(
+            "guard-under-the-root",
+            lambda w, G, g, eta: (w - eta * g / np.sqrt(G + g * g + 1e-8), G + g * g),
+            "Your 1e-8 is under the root, where it acts like 1e-4 and holds back weights with "
+            "tiny gradients. Some libraries do that; here, add it after taking the root.",
+        ),
+        Mistake(
+            "guard-too-large",
+            _dividing_by(lambda _, G: np.sqrt(G) + 9e-8),
+            "Your small number is 10⁻⁷. In Python 10⁻⁸ is `1e-8`, and `10e-8` is ten times that.",
+        ),
+        Mistake(
             "outside-the-fraction",
             lambda w, G, g, eta: (w - eta / (np.sqrt(G + g * g) + 1e-8), G + g * g),
             "η/√G is the weight's step size. It still has to be multiplied by the gradient g.",
@@ -246,7 +258,7 @@ ADAGRAD_STEP = Exercise(
 
 
 def _portions(rng: np.random.Generator) -> Iterator[Case]:
-    for portions, weights in [(2, 3), (3, 2), (4, 7), (5, 3), (1, 4)]:
+    for portions, weights in [(2, 3), (3, 2), (4, 7), (5, 3), (1, 9)]:
         counts = rng.choice(np.arange(2, 60), portions, replace=False)
         yield rng.normal(0.5, 1, (portions, weights)).round(2), counts
 
@@ -350,6 +362,11 @@ SPLIT_BACKWARD = Exercise(
             "averaged",
             _joining(lambda shares: np.mean(shares, axis=0)),
             "You average the workers' shares. Each is one part of a sum over units, so add them.",
+        ),
+        Mistake(
+            "negated",
+            _joining(lambda shares: -np.sum(shares, axis=0)),
+            "Drop the minus sign. Unlike lesson 8's δ, D is the slope ∂E/∂S itself.",
         ),
         Mistake(
             "first-worker",
