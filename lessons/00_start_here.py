@@ -21,7 +21,7 @@ from coursekit import check, hint, labs
 # %% [markdown]
 # ## Where you are going
 #
-# Run the next cell and press ▶. A network is steering a simulated car along a road that it has never seen, from nothing but the coarse image on the left. Nobody gave it rules for driving: it learned from examples in the moment after you ran the cell. In lesson 11 you will build it.
+# Run the next cell and press ▶. A network is steering a simulated car along a road that it has never seen, from nothing but the coarse image on the left. Nobody gave it rules for driving: in the moment after you ran the cell, it learned by watching a *teacher*, a program that knows exactly where the road is. In lesson 11 you will build it.
 
 # %%
 labs.drive_preview()
@@ -86,12 +86,13 @@ labs.steering_unit(weighted_sum=weighted_sum)
 #
 # </details>
 #
-# Three things are the same in every lab.
+# All the labs work in the same way.
 #
 # - You can drag a slider, nudge it with the arrow keys, or click the number beside it and type a value.
-# - The line in italics says **whose code is running**. The kit's stands in until you have written yours. After that the lab runs yours, right or wrong, so you can see what a mistake does. Run the lab's cell again whenever you change your function.
+# - If a lab uses a function of yours, a line in italics says **whose code is running**. Until you have written it, a right one from the course's package, *the kit*, stands in. After that the lab runs yours, right or wrong, so you can see what a mistake does. Run the lab's cell again whenever you change your function.
 # - The last line, **These settings**, is code that reopens the lab as you have set it. Paste it into a cell to keep a discovery, or send it to someone.
-#
+
+# %% [markdown]
 # ## Which problems suit a network?
 #
 # A network is worth trying when
@@ -102,7 +103,8 @@ labs.steering_unit(weighted_sum=weighted_sum)
 # - nobody needs to read the rule, for thousands of weights explain very little.
 #
 # The target can be of any kind. Choosing among categories, such as the species of a flower, is **classification**. Predicting a quantity, such as a steering angle, is **regression**. A target can also be a whole list of either. But if you can write the rule down, as for a tax bill, write it down.
-#
+
+# %% [markdown]
 # ## The core
 #
 # Take these in order. Each needs 45 to 75 minutes, and runs without your answers to the others.
@@ -137,7 +139,8 @@ labs.steering_unit(weighted_sum=weighted_sum)
 # | [19. Self-organizing maps](19_self_organizing_maps.ipynb) | Can data draw its own map? |
 #
 # At any time, you can look up a word in the [glossary](glossary.ipynb) or a symbol on the [notation sheet](notation.ipynb). In the [playground](playground.ipynb) you can train small networks freely, on your own data too.
-#
+
+# %% [markdown]
 # ## Your progress, and starting again
 #
 # You are working on your own copy of the course, in the folder `my-course` unless you chose another. An upgrade never overwrites your work there. Save with **Ctrl+S** (**Cmd+S** on a Mac). These commands go in a terminal, in the folder that holds `my-course`:
@@ -149,7 +152,7 @@ labs.steering_unit(weighted_sum=weighted_sum)
 #
 # If you started the course with `python run.py`, write that in place of `coursekit`, as in `python run.py grade my-course`. Close a lesson's tab before you reset it.
 #
-# When you come back to a notebook, its labs are still pictures and Python has forgotten your functions. Choose **Run ▸ Run All Cells** to bring them back. If a cell never finishes, press ■ in the toolbar. If things seem muddled, choose **Kernel ▸ Restart Kernel and Run All Cells**: the **kernel** is the Python behind the page, and restarting it loses nothing that you wrote.
+# When you come back to a notebook, its labs no longer respond, and Python has forgotten your functions. Choose **Run ▸ Run All Cells** to bring them back. If a cell never finishes, press ■ in the toolbar. If things seem muddled, choose **Kernel ▸ Restart Kernel and Run All Cells**: the **kernel** is the Python behind the page, and restarting it loses nothing that you wrote.
 #
 # ## Recap
 #

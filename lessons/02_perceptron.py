@@ -159,7 +159,7 @@ check("perceptron.train", train)
 # %% [markdown]
 # ## The guarantee
 #
-# Suppose that some weights $\mathbf{u}$, scaled to length $\|\mathbf{u}\| = 1$, get every example right with room to spare: $t\,(\mathbf{u}\cdot\mathbf{x}) \ge \gamma$. That room, $\gamma$ (gamma), is the margin. Let $R$ be the length of the longest $\mathbf{x}$, dummy input included. The **perceptron convergence theorem** says that from zero weights, in any order and with any $\eta$,
+# Was it luck that the run ended? Multiply an example's sum by its target, and the result is positive when the sum has the right sign. Suppose that some weights $\mathbf{u}$, scaled to length $\|\mathbf{u}\| = 1$, get every example right with room to spare: $t\,(\mathbf{u}\cdot\mathbf{x}) \ge \gamma > 0$. That room, $\gamma$ (gamma), is the margin. Let $R$ be the length of the longest $\mathbf{x}$. Both are measured with the dummy input counted as one more feature. The **perceptron convergence theorem** says that from zero weights, in any order and with any $\eta$,
 #
 # $$\text{number of updates} \;\le\; \left(\frac{R}{\gamma}\right)^2$$
 #
@@ -195,7 +195,7 @@ print(f"margin {gamma:.3f}, R = {R:.2f}: at most {int((R / gamma) ** 2)} updates
 #
 # ### Exercise 5: the pocket
 #
-# Each row of `history` is the weights at one moment of a run. Return the row that makes the fewest mistakes. If several tie, any of them will do.
+# Each of the $K$ rows of `history` is the weights at one moment of a run. Return the row that makes the fewest mistakes. If several tie, any of them will do.
 
 
 # %%
@@ -211,7 +211,7 @@ def pocket(history, X, t):
 check("perceptron.pocket", pocket)
 
 # %% [markdown]
-# The last lab has three real problems, each shuffled once. Two set an iris against versicolor. The third is to detect heart disease from 13 findings; it trains on 200 patients from Cleveland and holds out 97. In the last two problems, every input is rescaled to the same mean and spread. The next lesson shows why that helps.
+# The last lab has three real problems, each shuffled once: *setosa* against versicolor, *virginica* against versicolor, and detecting *heart disease* from 13 medical findings. That one trains on 200 patients from Cleveland and holds out 97. For virginica and heart disease, every input is rescaled to the same mean and spread. The next lesson shows why that helps.
 #
 # **Predict.** On *setosa*, how close does the run come to the bound that you just computed? On *virginica*, which overlaps versicolor, will the swings in the number of mistakes die down as training goes on?
 

@@ -53,11 +53,11 @@ print(f"N = {N}; with all weights zero, E = {error(np.zeros(3), X, t)}")
 # %% [markdown]
 # ## One weight, one bowl
 #
-# Hold all weights but one still, and $E$ is a parabola. Call its lowest point $w^*$ and its **curvature** $\lambda$ (lambda). Its slope at $w$ is $\lambda\,(w - w^*)$: the further out you are, the steeper it is. **Gradient descent** steps against the slope:
+# Hold all weights but one still, and $E$ is a parabola. Call its lowest point $w^*$. Its second derivative says how sharply it bends, and is called its **curvature**, $\lambda$ (lambda). Its slope at $w$ is $\lambda\,(w - w^*)$: the further out you are, the steeper it is. **Gradient descent** steps against the slope:
 #
 # $$w \leftarrow w - \eta \, \frac{dE}{dw}$$
 #
-# The number $\eta$ (eta) is the **step size**, or **learning rate**. Some texts write it $\varepsilon$.
+# Read the arrow as "becomes". The number $\eta$ (eta) is the **step size**, or **learning rate**. Some texts write it $\varepsilon$.
 #
 # **Predict.** This bowl has $\lambda = 1$. One value of $\eta$ reaches the bottom in a single step, and another bounces for ever at the same height. Guess both, then drag. When you have them, set $\lambda = 2$ and find them again.
 
@@ -82,11 +82,12 @@ labs.bowl()
 # | below $1/\lambda$ | between 0 and 1 | creeps in from one side |
 # | exactly $1/\lambda$ | 0 | lands in one step |
 # | between $1/\lambda$ and $2/\lambda$ | between −1 and 0 | overshoots, but closes in |
+# | exactly $2/\lambda$ | −1 | bounces for ever |
 # | above $2/\lambda$ | below −1 | overshoots by more each time: it **diverges** |
 #
 # ## Many weights
 #
-# Each weight $w_j$ has a slope of its own. Together they make the **gradient**, a vector that points straight uphill. Let $x_{nj}$ be input $j$ of example $n$. Raising $w_j$ raises $y_n$ at the rate $x_{nj}$, so by the chain rule
+# Each weight $w_j$ has a slope of its own, written $\partial E/\partial w_j$: the derivative with all the other weights held still. Together the slopes make the **gradient**, a vector that points straight uphill. Let $x_{nj}$ be input $j$ of example $n$. Raising $w_j$ raises $y_n$ at the rate $x_{nj}$, so by the chain rule
 #
 # $$\frac{\partial E}{\partial w_j} = \sum_{n=1}^{N} (y_n - t_n)\, x_{nj}$$
 #
@@ -194,7 +195,7 @@ check("descent.stability_limit", stability_limit)
 #
 # The steepest direction limits the step, and the flattest direction decides how many steps you need. Even at the edge, each step covers only the fraction $2\lambda_{\min}/\lambda_{\max}$ of the way left along the valley. The ratio $\lambda_{\max}/\lambda_{\min}$ is called the **condition number**, and the larger it is, the longer the walk.
 #
-# Ours is large because every petal is several centimetres long. Raising that weight lifts all the outputs together, much as the bias does. Raise both and $E$ shoots up; trade one against the other and $E$ hardly notices. To **standardise** a feature, subtract its mean and divide by its standard deviation. The column of ones stays as it is.
+# For our flowers it is large, because every petal is several centimetres long. Raising the weight on length lifts all the outputs together, much as the bias does. Raise both and $E$ shoots up; trade one against the other and $E$ hardly notices. To **standardise** a feature, subtract its mean and divide by its standard deviation. The column of ones stays as it is.
 
 
 # %%

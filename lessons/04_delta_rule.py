@@ -1,7 +1,7 @@
 # %% [markdown]
 # # 4. The delta rule
 #
-# Batch descent reads every example before it moves at all. With a hundred flowers that is no hardship; with a hundred million photographs, it is. **What if you took a step after every single example?** Each step would point the wrong way, more or less. Yet this is how nearly all networks are trained.
+# Batch descent reads every example before it moves at all. With a hundred flowers that is no hardship; with a hundred million photographs, it is. **What if you took a step after every single example?** Each step would rest on one example's word, and hardly any would point straight downhill. Yet this is how nearly all networks are trained.
 #
 # By the end you will be able to
 #
@@ -36,7 +36,7 @@ X, t = standardised_inputs(iris.X), 2.0 * iris.t - 1
 
 # %%
 w = np.array([0.0, -0.2, 0.3])
-opinions = (t - X @ w)[:, None] * X
+opinions = (t - X @ w)[:, None] * X  # each row of X, times that flower's t − y
 downhill = opinions.sum(axis=0)
 print(f"{np.sum(opinions @ downhill > 0)} of 100 flowers point within 90° of straight downhill")
 
@@ -104,13 +104,13 @@ labs.delta_schedule()
 #
 # Only at first. Near 0.7 the error ends more than ten times closer to its least than any constant $\eta$ on the slider can manage. With a factor of 0.1, the steps vanish before they have undone the noise of the first epoch, and the weights freeze where they are.
 #
-# For a run without end, the classic cure is $\eta_k = \eta_0/(1 + k)$ in epoch $k$. Those steps shrink to nothing, yet add up to infinity, so they can still cover any distance.
+# For a run without end, the classic cure is to start at some $\eta_0$, and use $\eta_0/(1 + k)$ in epoch $k = 0, 1, 2, \dots$ Those steps shrink to nothing, yet add up to infinity, so they can still cover any distance.
 #
 # </details>
 #
 # ### Exercise 2: beat the noise floor
 #
-# Now use all four measurements, as `X4` below, where the valley is flatter. Give ten step sizes, one for each epoch, that bring $E$ from zero weights to **within 0.5%** of its least. The check averages 40 shuffled runs, and tells you how close you came. No constant $\eta$ gets within 1%.
+# Now use all four measurements, as `X4` below, where the valley is flatter. Give a list of ten step sizes, one for each epoch, that bring $E$ from zero weights to **within 0.5%** of its least. The check averages 40 shuffled runs, and tells you how close you came. No constant $\eta$ gets within 1%.
 
 # %%
 X4 = standardised_inputs(datasets.iris_pair(features=datasets.iris().features).X)
@@ -198,7 +198,7 @@ print("least-squares outputs:", (line @ best).round(2))
 #
 # Without a threshold, nothing ties the targets to ±1. They can be any numbers, and there can be $K$ of them for each example. Give each output a unit of its own, and stack the units' weights as the rows of a matrix $W$, of shape $(K, M)$. This is a **linear network**, $\mathbf{y} = W\mathbf{x}$. Statisticians call fitting it **multivariate linear regression**.
 #
-# The error now adds up over the outputs $k$ as well. Weight $w_{kj}$, from input $j$ to unit $k$, affects that unit's output alone, so
+# Write $y_{nk}$ and $t_{nk}$ for unit $k$'s output and target on example $n$. The error now adds up over the units as well. Weight $w_{kj}$, from input $j$ to unit $k$, affects that unit's output alone, so
 #
 # $$E = \tfrac12 \sum_{n}\sum_{k} (y_{nk} - t_{nk})^2, \qquad \frac{\partial E}{\partial w_{kj}} = \sum_{n} (y_{nk} - t_{nk})\,x_{nj}$$
 #
@@ -234,7 +234,7 @@ print("one unit alone:", np.linalg.solve(sepals.T @ sepals, sepals.T @ lengths).
 # %% [markdown]
 # <details><summary><b>What you saw</b></summary>
 #
-# The weights are the same. The units share their inputs and nothing else, so a linear network with $K$ outputs is $K$ separate regressions done in one product. For outputs to help each other, they need something in common to learn: a hidden layer.
+# The weights are the same. The units share their inputs and nothing else, so a linear network with $K$ outputs is $K$ separate regressions done in one product. For outputs to help each other, they need something in common to learn, such as a layer of units between them and the inputs. That comes next.
 #
 # </details>
 #

@@ -114,6 +114,12 @@ LAYER_GRADIENT = Exercise(
             "unit, and its gradient must match: transpose.",
         ),
         Mistake(
+            "reshaped",
+            lambda W, X, T: delta.layer_gradient(W, X, T).T.reshape(W.shape),
+            "The right numbers are in the wrong places. `reshape` keeps their order; to turn "
+            "columns into rows, use `.T`.",
+        ),
+        Mistake(
             "downhill",
             lambda W, X, T: -delta.layer_gradient(W, X, T),
             "You used t − y, as in the delta rule's step. The gradient points uphill, with y − t.",

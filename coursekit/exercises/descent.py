@@ -27,6 +27,10 @@ def _pushing_by(miss: Callable[[Array, Array], Array]) -> Callable[..., Array]:
 _AVERAGED = "Your gradient is 1/N of the right one, so you averaged over the examples. E is a sum."
 _THRESHOLDED = "You thresholded the output. The slope comes from the weighted sum y = w·x itself."
 _NO_INPUT = "You added up the misses y − t, but each must first be multiplied by its input x."
+_BROADCAST = (
+    "`*` pairs the misses with the columns of `X`, but there is one for each row. Stand them up "
+    "as a column with `[:, None]`, or let `X.T @ misses` multiply and add at once."
+)
 
 GRADIENT = Exercise(
     id="descent.gradient",
@@ -118,6 +122,8 @@ GRADIENT = Exercise(
             "`X` has a row for each example, and you need one for each weight. Multiply the "
             "misses by `X.T`.",
         ),
+        Mistake("rows-not-scaled", lambda w, X, t: np.sum((X @ w - t) * X, axis=0), _BROADCAST),
+        Mistake("rows-not-scaled", lambda w, X, t: np.sum(X * (X @ w - t), axis=0), _BROADCAST),
         Mistake(
             "returned-error",
             linear.error,
@@ -242,6 +248,11 @@ STABILITY_LIMIT = Exercise(
             lambda X: 2 / _curvatures(X)[0],
             "You used the smallest eigenvalue (`eigvalsh` lists it first). The steepest "
             "direction diverges first, so take the largest.",
+        ),
+        Mistake(
+            "third-eigenvalue",
+            lambda X: 2 / _curvatures(X)[2],
+            "The third eigenvalue is the largest only when there are three. Use `.max()`.",
         ),
         Mistake(
             "every-direction",

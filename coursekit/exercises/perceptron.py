@@ -163,6 +163,13 @@ def _update_in_place(w: Array, x: Array, target: float, eta: float) -> Array:
     return w
 
 
+def _update_weight_by_weight(w: Array, x: Array, target: float, eta: float) -> Array:
+    w = w.copy()
+    for j in range(len(w)):
+        w[j] += eta * (target - _side(w @ x)) * x[j]
+    return w
+
+
 _HALF = "You move by η t x, half as far as this rule does: on a mistake, t − y is +2 or −2."
 
 UPDATE = Exercise(
@@ -243,6 +250,12 @@ UPDATE = Exercise(
             "bias-stays",
             lambda w, x, t, eta: np.r_[w[0], perceptron.update(w, x, t, eta)[1:]],
             "The bias never moves. It learns like any other weight, from its input of 1.",
+        ),
+        Mistake(
+            "output-recomputed",
+            _update_weight_by_weight,
+            "You work out y again after each weight has moved, so it can change halfway. "
+            "Compute it once, before the loop.",
         ),
         Mistake(
             "in-place",

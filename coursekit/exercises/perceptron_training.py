@@ -111,7 +111,8 @@ def train_exercise(update: Exercise) -> Exercise:
             Mistake(
                 "first-example",
                 _first_example,
-                "You stop after the first example. Is the `return` inside the inner loop?",
+                "You stop after the first example. Is there a `return` inside the inner loop, or "
+                "a `break` as soon as one example is right?",
             ),
             Mistake(
                 "result-dropped",
@@ -167,6 +168,11 @@ def train_exercise(update: Exercise) -> Exercise:
                 "You made one weight for each example. There is one for each column: `X.shape[1]`.",
             ),
             Mistake(
+                "three-weights",
+                _repeating(lambda w, X, t, eta: _epoch(np.resize(w, 3), X, t, eta)),
+                "You always make three weights. There is one for each column: `X.shape[1]`.",
+            ),
+            Mistake(
                 "extra-bias",
                 lambda X, t, eta, epochs: _epoch(np.zeros(X.shape[1] + 1), X, t, eta),
                 "You made one weight too many. `X` already has its column of ones.",
@@ -198,6 +204,16 @@ def _judge_pocket(w: Array, history: Array, X: Array, t: Array) -> Fault | None:
 def _picking(row: Callable[[Array], Array | np.integer | int]) -> Callable[..., Array]:
     """A pocket that picks its row from the counts of mistakes in some other way."""
     return lambda history, X, t: history[row(perceptron.mistakes(history, X, t))]
+
+
+def _adding_misses(score: Callable[[float], float]) -> Callable[..., Array]:
+    """A pocket that ranks the rows by some function of the sum of y − t."""
+    return lambda history, X, t: min(
+        history, key=lambda w: score(sum(perceptron.predict(w, X) - t))
+    )
+
+
+_CANCELLING = "You add up the misses, so those of opposite signs cancel. Count where y ≠ t."
 
 
 def pocket_exercise(predict: Exercise) -> Exercise:
@@ -254,11 +270,9 @@ def pocket_exercise(predict: Exercise) -> Exercise:
                 _picking(lambda counts: np.argmax(np.diff(counts, append=np.inf) > 0)),
                 "You stop looking at the first setback. Better weights may come later.",
             ),
-            Mistake(
-                "signed-misses",
-                lambda history, X, t: min(history, key=lambda w: sum(perceptron.predict(w, X) - t)),
-                "You add up y − t, so mistakes of opposite kinds cancel. Count where y ≠ t.",
-            ),
+            Mistake("signed-misses", _adding_misses(lambda total: total), _CANCELLING),
+            Mistake("signed-misses", _adding_misses(np.negative), _CANCELLING),
+            Mistake("signed-misses", _adding_misses(abs), _CANCELLING),
             Mistake(
                 "squared-error",
                 lambda history, X, t: min(history, key=lambda w: linear.error(w, X, t)),

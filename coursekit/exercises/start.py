@@ -60,6 +60,11 @@ WEIGHTED_SUM = Exercise(
             "That works for exactly three inputs. A unit may have any number of them.",
         ),
         Mistake(
+            "two-only",
+            lambda w, x: w[:2] @ x[:2],
+            "That works for exactly two inputs. A unit may have any number of them.",
+        ),
+        Mistake(
             "first-only",
             lambda w, x: w[0] * x[0],
             "Only the first product counts. Is your `return` indented inside the loop?",
