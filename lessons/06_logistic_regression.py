@@ -30,7 +30,7 @@ from coursekit.models.linear import with_bias
 #
 # ### Exercise 1: the sigmoid
 #
-# Weighted sums can be large, and $e^{1000}$ does not fit in a floating-point number. Your function must stay finite at $s = \pm 1000$, and raise no warning there. It may help that $\sigma(s)$ also equals $e^s/(1 + e^s)$.
+# Weighted sums can be large, and $e^{1000}$ does not fit in a floating-point number. Your function must stay finite at $s = \pm 1000$, and raise no warning there. `np.exp` is content with large *negative* numbers, and it may help that $\sigma(s)$ also equals $e^s/(1 + e^s)$.
 
 
 # %%
@@ -46,7 +46,7 @@ def sigmoid(s):
 check("logistic.sigmoid", sigmoid)
 
 # %% [markdown]
-# A **steepness** $k$ gives a family of curves, $\sigma_k(s) = 1/(1 + e^{-ks})$. A rival S-curve is the **probit** $\Phi(s)$ (phi): the area under the standard normal bell to the left of $s$.
+# A **steepness** $k$ gives a family of curves, $\sigma_k(s) = 1/(1 + e^{-ks})$. A rival S-curve is the **probit** $\Phi(s)$ (phi): the area to the left of $s$ under a normal bell with mean 0 and standard deviation 1.
 #
 # **Predict.** The slope of $\Phi$ at 0 is about 0.4. Which $k$ gives $\sigma_k$ that slope? Will the two curves then be easy to tell apart? And what does $\sigma_k$ become as $k$ grows?
 
@@ -100,11 +100,13 @@ labs.counts_in_bins()
 #
 # $$\binom{n}{r}\, y^{r} (1 - y)^{n - r}$$
 #
-# The first factor counts the ways to choose the $r$, and does not depend on the weights. The rest is one $y$ for each yes and one $1 - y$ for each no, so bins are not needed: every person can have their own $y$. The product over everyone is the **likelihood**. Minus its logarithm is an error to descend, the **cross-entropy**:
+# The first factor counts the ways to choose the $r$, and does not depend on the weights. The rest is one $y$ for each yes and one $1 - y$ for each no, so bins are not needed: every person can have their own $y$. The product over everyone is the **likelihood**. A logarithm turns the product into a sum, and a minus sign turns the most likely weights into the lowest point of an error, the **cross-entropy**:
 #
 # $$E = -\sum_{\text{examples}} \big[\, t \ln y + (1 - t) \ln (1 - y) \,\big]$$
 #
-# It takes the place of squared error, and charges without limit for being sure and wrong. For one example, the chain rule leads from $E$ through $y$ and $s$ to a weight $w_j$:
+# A yes ($t = 1$) costs $-\ln y$, and a no ($t = 0$) costs $-\ln(1 - y)$. This takes the place of squared error, and charges without limit for being sure and wrong.
+#
+# For one example, the slope of $E$ along $y$ is $-t/y + (1 - t)/(1 - y)$. Put that over one denominator, and follow the chain rule on through $s$ to a weight $w_j$:
 #
 # $$\frac{\partial E}{\partial w_j} = \underbrace{\frac{y - t}{y\,(1 - y)}}_{\partial E/\partial y} \cdot \underbrace{y\,(1 - y)\vphantom{\frac{y}{(y)}}}_{\partial y/\partial s} \cdot \underbrace{x_j\vphantom{\frac{y}{(y)}}}_{\partial s/\partial w_j}$$
 #
@@ -141,7 +143,7 @@ labs.likelihood_descent(gradient=gradient)
 #
 # ## What the weights mean
 #
-# `logistic.fit` finds the same minimum faster, by Newton's method, and refuses separable data. It can now answer the opening question.
+# The kit's `logistic.fit` finds the same minimum in fewer steps, by using the curvature as well as the slope (Newton's method). It refuses separable data. With `with_bias` to add the column of ones, it can answer the opening question.
 
 # %%
 by_age = logistic.fit(with_bias(age), stroke)
@@ -174,7 +176,7 @@ older = older_odds / (1 + older_odds)
 check("logistic.older", older)
 
 # %% [markdown]
-# One weight means one straight trend. To let a feature bend, you could give each of its values a weight. But BMI is **sparse**: it has hundreds of values, most shared by too few people to include a stroke. So **discretise** it: cut it into a few well-filled bands, each with a 0/1 input of its own. The fitted weights are then just the bands' log-odds.
+# One weight means one straight trend. To let a feature bend, you could give each of its values a weight. But BMI has hundreds of values, and the data on them is **sparse**: most are shared by too few people to include a stroke. So **discretise** it: cut it at 25, 30 and 35 into four well-filled bands, each with an input that is 1 for the people in that band and 0 for the rest. The fitted weights are then just the bands' log-odds.
 
 # %%
 bmi = survey.X[:, 2]
@@ -203,7 +205,7 @@ fits = {
 labs.fitted_shares(log_dose, killed / exposed, fits, "log₁₀ of the dose", "share killed")
 
 # %% [markdown]
-# A group of $n$ with the fitted probability $p$ should hold about $np$ positives and $n - np$ negatives. It holds $r$ and $n - r$. The **deviance** adds up the mismatch:
+# Call an example with $t = 1$, here a dead beetle, a **positive**, and one with $t = 0$ a **negative**. A group of $n$ with the fitted probability $p$ should hold about $np$ positives and $n - np$ negatives. It holds $r$ and $n - r$. The **deviance** adds up the mismatch:
 #
 # $$D = 2 \sum_{\text{groups}} \Big[\, r \ln \frac{r}{np} + (n - r) \ln \frac{n - r}{n - np} \,\Big]$$
 #
@@ -238,7 +240,7 @@ for name, p in fits.items():
 # %% [markdown]
 # Below 5% is the usual sign of trouble. Both curves scrape through, and there is little to choose between them.
 #
-# In the survey hardly two people share all six features, so there are no groups. The **Hosmer–Lemeshow test** makes some: sort people by $y$, and cut them into ten equal groups. With $p$ as a group's mean output, it sums $(r - np)^2 / \big(np\,(1 - p)\big)$, and compares that with chi-squared on 8 degrees of freedom.
+# In the survey hardly two people share all six features, so there are no groups. The **Hosmer–Lemeshow test** makes some: sort people by $y$, and cut them into ten equal groups. With $p$ as a group's mean output, it adds up $(r - np)^2 / \big(np\,(1 - p)\big)$ over the groups, and compares the total, $H$, with chi-squared on 8 degrees of freedom (two fewer than the groups).
 
 # %%
 y = 1 / (1 + np.exp(-X @ w))
@@ -253,7 +255,9 @@ print(f"H = {H:.1f}; chance does as badly {chi2.sf(H, 8):.0%} of the time")
 #
 # ## From a probability to a decision
 #
-# Suppose you **flag** everyone whose $y$ is above a threshold. The **confusion matrix** counts the four outcomes. The **ROC curve** shows all thresholds at once: the share of strokes found, against the share of the others who are flagged falsely. The area under it is the chance that a random person with a stroke gets a higher $y$ than a random person without. Guessing scores 0.5.
+# Suppose you **flag** everyone whose $y$ is above a threshold. The **confusion matrix** counts the four outcomes: a stroke is found or **missed**, and anyone else is cleared or is a **false alarm**. The **accuracy** is the share of all decisions that are right.
+#
+# The **ROC curve** (receiver operating characteristic, a name from radar) shows all thresholds at once: the share of strokes found, against the share of the others who are flagged falsely. The area under it is the chance that a random person with a stroke gets a higher $y$ than a random person without. Guessing scores 0.5.
 #
 # The lab fits on half of the survey, and counts on the other half. A false alarm costs 1.
 #

@@ -21,7 +21,7 @@ from coursekit.models.activations import sigmoid
 # %% [markdown]
 # ## From a side to a score
 #
-# Fit a linear unit to the two overlapping irises by least squares, with targets −1 and +1 so that the boundary lies at zero. Call virginica the **positive** class, and versicolor the **negative**. A flower's **score** is its signed distance from the boundary:
+# Fit a linear unit to the two overlapping irises by least squares, with targets −1 and +1 so that the boundary lies at zero. Call virginica the **positive** class, with the **label** 1, and versicolor the **negative**, with the label 0. As a flower's **score**, take its weighted sum, scaled to be its signed distance from the boundary:
 #
 # $$d = \frac{w_0 + w_1 x_1 + w_2 x_2}{\lVert \mathbf{w} \rVert}$$
 #
@@ -54,11 +54,11 @@ labs.score_bells(iris_scores, iris.t, iris.classes, "score d (cm)")
 #
 # $$\alpha = \frac{(d - \mu^-)^2 - (d - \mu^+)^2}{2s^2} = \underbrace{\frac{\mu^+ - \mu^-}{s^2}}_{\text{slope}} \Big( d - \underbrace{\frac{\mu^+ + \mu^-}{2}}_{\text{midpoint}} \Big)$$
 #
-# The sigmoid turns log-odds into a probability, so $P(+) = \sigma(\alpha)$: the curve on the right above. This is **logistic calibration**. Midway between the means it says ½. It is steep when the bells are far apart and narrow.
+# The sigmoid turns log-odds into a probability, so the probability of positive is $P(+) = \sigma(\alpha)$: the curve on the right above. This is **logistic calibration**. Midway between the means it says ½. It is steep when the bells are far apart and narrow.
 #
 # ### Exercise 1: calibrate
 #
-# Estimate $\mu^+$, $\mu^-$ and $s^2$ from the scores, and return $P(+)$ for each of them. Take the priors as equal, even if one class has more examples. You can call `sigmoid`.
+# Estimate $\mu^+$, $\mu^-$ and $s^2$ from the scores, and return $P(+)$ for each of them. Take the priors as equal, even if one class has more examples. `scores[labels == 1]` picks out the positives, and you can call `sigmoid`.
 
 
 # %%
@@ -118,6 +118,8 @@ labs.score_bells(heart_rate, heart.t, heart.classes, "highest heart rate (beats 
 # Lower is better: certain and right scores 0, and always saying ½ scores 0.25. Bluffing does not pay. If the true chance is $q$, your expected score is $q(1-q) + (p - q)^2$, which is least when you say $p = q$.
 #
 # ### Exercise 2: the Brier score
+#
+# Return $B$. Forecasts of 0.9 and 0.4, for the labels 1 and 0, score 0.085.
 
 
 # %%
@@ -257,7 +259,7 @@ check("calibration.faults", faults)
 # %% [markdown]
 # ### Exercise 5: find the slip
 #
-# This version of the equal-priors formula has been multiplied out, and one sign is wrong. It passed its author's test, which used $\mu^+ = 2$ and $\mu^- = 0$. On the irises it gets 24 flowers wrong in place of 6.
+# This version of the equal-priors formula has been multiplied out, and one sign is wrong. It passed its author's test, which used $\mu^+ = 2$ and $\mu^- = 0$. On the irises, whose means and $s^2$ come from `calibration.bells`, it gets 24 flowers wrong in place of 6.
 
 
 # %%

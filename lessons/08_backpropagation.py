@@ -68,6 +68,8 @@ check("backprop.forward", forward)
 #
 # $$E = \tfrac12 \sum_k (y_k - t_k)^2$$
 #
+# (Lesson 6's cross-entropy would serve too, and would change only step 2 below. We keep squared error, as the method's inventors did.)
+#
 # The plan is that of lessons 3 and 4: move every weight a little downhill, $w \leftarrow w - \eta\, \partial E/\partial w$. All that is missing is the slopes. We will find them in three small steps.
 #
 # **Step 1: any weight.** The weight $w_{ji}$ can affect $E$ in only one way, by changing the net input $s_j$ of its own unit. So the chain rule splits its slope in two:
@@ -96,6 +98,8 @@ check("backprop.forward", forward)
 # This is the delta rule's $t - y$, scaled by how readily the unit's output can move. Our unit C gives 0.333 when its target is 1, so $\delta_C = 0.333 \times 0.667 \times 0.667 = 0.148$. It wants more net input, as it should.
 #
 # ### Exercise 2: deltas of the outputs
+#
+# `y` and `t` are arrays, with an entry for each output unit. Return each unit's delta.
 
 
 # %%
@@ -166,7 +170,7 @@ labs.one_backprop_step(forward=forward, output_deltas=output_deltas, hidden_delt
 # Put the pieces together, for a network with one hidden layer:
 #
 # 1. Run `forward`.
-# 2. Find the outputs' deltas, and then the hidden units'. Use the **old** weights for all of them.
+# 2. Find the outputs' deltas, and then the hidden units'. Use the **old** weights for all of them. This `W_out` still has its bias column.
 # 3. Add $\eta\,\delta_j\,x_i$ to every weight. A bias has $x_i = 1$.
 #
 # `np.outer(a, b)` makes the matrix of all products `a[j] * b[i]`, and `np.append(1, x)` puts a 1 before `x`. Return new matrices, and leave the old ones as they were.

@@ -36,7 +36,7 @@ labs.stroke_atoms()
 # %% [markdown]
 # ## One atom at a time
 #
-# Which ten atoms make the best 3? There are over $10^{16}$ ways to choose ten from 200, so be greedy instead. Call what is still unexplained the **residual**, $\mathbf{r} = \mathbf{v} - \mathbf{b}D$. An atom's **overlap** with it is the dot product $\boldsymbol\phi_i \cdot \mathbf{r}$. Since the atom has length 1, that is also the best amount of it to add, and adding it lowers $\|\mathbf{r}\|^2$ by the overlap squared.
+# Which ten atoms best draw a given digit? There are over $10^{16}$ ways to choose ten from 200, so be greedy instead. Call what is still unexplained the **residual**, $\mathbf{r} = \mathbf{v} - \mathbf{b}D$. An atom's **overlap** with it is the dot product $\boldsymbol\phi_i \cdot \mathbf{r}$. Since the atom has length 1, that is also the best amount of it to add, and adding it lowers $\|\mathbf{r}\|^2$ by the overlap squared.
 #
 # **Matching pursuit** starts from $\mathbf{b} = 0$ and repeats:
 #
@@ -131,7 +131,7 @@ def ista_step(b, v, D, lam, eta):
 check("sparse.ista_step", ista_step)
 
 # %% [markdown]
-# Lesson 3 tells you a safe $\eta$: one over the steepest curvature, which here is the largest eigenvalue of $DD^\top$. It also warns you that similar atoms will make a long, flat valley. **FISTA** (fast ISTA) adds momentum, by starting each step a little ahead of where the last one ended.
+# Lesson 3 tells you a safe $\eta$, half of the edge: one over the steepest curvature, which here is the largest eigenvalue of $DD^\top$. It also warns you that similar atoms will make a long, flat valley. **FISTA** (fast ISTA) adds momentum, by starting each step a little ahead of where the last one ended. The fraction of the last move that it adds grows from 0 towards 1.
 
 
 # %%
@@ -239,7 +239,7 @@ def dictionary_step(D, B, V, eta):
 check("sparse.dictionary_step", dictionary_step)
 
 # %% [markdown]
-# **Predict.** Nothing in $E$ mentions edges. Will the atoms become tiny photographs, ripples that fill the patch, or short edges? Press play. Then make atoms cheap, with $\lambda = 0.1$, and press *Train*. Do you get the same shapes?
+# **Predict.** Nothing in $E$ mentions edges. Will the atoms become tiny photographs, ripples that fill the patch, or short edges? Press ▶. Then make atoms cheap, with $\lambda = 0.1$, and press *Train*. Do you get the same shapes?
 
 # %% tags=["main-lab", "slider-batch"]
 labs.growing_atoms(dictionary_step=dictionary_step)

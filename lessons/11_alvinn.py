@@ -64,6 +64,8 @@ plots.images(
 # Similar images then get similar targets, and a near miss costs less than a wild one.
 #
 # ### Exercise 1: encode
+#
+# Return all 30 targets. For $u = 0$ the peak is at $p = 14.5$, so outputs 14 and 15 both get 0.975.
 
 
 # %%
@@ -158,7 +160,7 @@ labs.first_drive(encode=encode, decode=decode)
 #
 # </details>
 #
-# One drive proves little. Here is the whole loop, run for a kilometre on each of eight roads. `bends` is the road's sharpest **curvature**, in radians of turning for each 100 m.
+# One drive proves little. Here is the whole loop, run for a kilometre on each of eight roads. `bends` is the **curvature** of the road's sharpest bend, in radians of turning for each 100 m. The cell prints how many metres each drive lasted.
 
 
 # %%
@@ -191,7 +193,7 @@ labs.aim_geometry()
 #
 # $$d' = (d - \text{shift})\cos(\text{turn}) - L \sin(\text{turn}) \qquad\qquad D^2 = (d - \text{shift})^2 + L^2$$
 #
-# A fixed steering drives a circle. If its radius is $r$, its centre is $r$ to the car's right. The point is on that circle when, by Pythagoras, $(D^2 - d'^2) + (r - d')^2 = r^2$, which gives $1/r = 2d'/D^2$. Full steering drives a radius of 12 m, so
+# A fixed steering drives a circle. If its radius is $r$, its centre is $r$ to the car's right. From that centre, the point lies $\sqrt{D^2 - d'^2}$ ahead and $r - d'$ to the side. So by Pythagoras it is on the circle when $(D^2 - d'^2) + (r - d')^2 = r^2$, which gives $1/r = 2d'/D^2$. Full steering drives a radius of 12 m, so
 #
 # $$u = \frac{12}{r} = 12 \cdot \frac{2d'}{D^2}$$
 #
@@ -258,7 +260,7 @@ labs.drive(encode=encode, decode=decode, corrected_steering=corrected_steering)
 #
 # - `images, places = road.views(rng, count, shift, turn)` records `count` frames, displaced by up to ±`shift` and ±`turn`. Row $n$ of `places` holds `(d, shift, turn)` for image $n$. Make `rng` with `np.random.default_rng(0)`.
 # - Your own functions turn each row into a target.
-# - `steering.train(images, targets, rng)` takes targets of shape `(count, 30)` and returns the network.
+# - `steering.train(images, targets, rng)` takes targets of shape `(count, 30)` and returns the network, a list of two weight matrices. That list is your answer.
 #
 # A thousand frames are enough. `metres_driven(my_driver, seed, bends=4)` gives you a trial run.
 

@@ -51,7 +51,7 @@ def _cause(driver: _Driver) -> str:
     if np.polyfit(right_far, far, 1)[0] < -0.2:
         return "steers-away"
     if reach < 0.33:
-        return "uncorrected" if gain < 0.35 else "good-driving-only"
+        return "uncorrected" if gain < 0.68 else "good-driving-only"
     if np.abs(near - right_near).mean() > 0.06:
         return "imprecise"
     return "too-narrow" if reach < 0.7 else "imprecise"
@@ -98,6 +98,12 @@ def driver_exercise(builds_on: tuple[Exercise, ...]) -> Exercise:
                 lambda: [np.zeros((4, 960)), np.zeros((30, 4))],
                 "With H hidden units, the two matrices have shapes (H, 961) and (30, H + 1), "
                 "biases first, as `steering.train` returns them.",
+            ),
+            Mistake(
+                "a-function",
+                lambda: steering.driver(_trained(0.0, 0.0, count=10, epochs=0)),
+                "That is a function. Give the network itself, the list of two matrices that "
+                "`steering.train` returns, and the check will make a driver of it.",
             ),
             Mistake(
                 "untrained",

@@ -121,6 +121,7 @@ FORWARD = Exercise(
             "You stop after the first layer. Is the `return` inside the loop?",
         ),
         Mistake("two-layers", lambda n, x: backprop.forward([n[0], n[1]], x), _ANY_DEPTH),
+        Mistake("two-layers", lambda n, x: backprop.forward(n[:2], x), _ANY_DEPTH),
         Mistake("two-layers", _two_layers_unpacked, _ANY_DEPTH),
     ),
 )

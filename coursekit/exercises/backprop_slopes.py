@@ -48,6 +48,16 @@ def _one_sided(f: _Error, W: Array, nudge: float) -> Array:
     return np.reshape([f(W + a) - f(W) for a in nudges], W.shape) / nudge
 
 
+def _never_restored(f: _Error, W: Array, nudge: float) -> Array:
+    moved, slopes = W.copy(), np.zeros(W.shape)
+    for index in np.ndindex(W.shape):
+        moved[index] += nudge
+        above = f(moved)
+        moved[index] -= 2 * nudge
+        slopes[index] = (above - f(moved)) / (2 * nudge)
+    return slopes
+
+
 def _all_at_once(f: _Error, W: Array) -> float:
     return (f(W + 1e-6) - f(W - 1e-6)) / 2e-6
 
@@ -92,6 +102,15 @@ NUMERICAL_GRADIENT = Exercise(
             )
             for nudge in (1e-2, 1e-3, 1e-4, 1e-5)
         ),
+        *(
+            Mistake(
+                "never-restored",
+                partial(_never_restored, nudge=nudge),
+                "Each weight stays at w − a after its turn, so the later slopes are measured in "
+                "the wrong place. Put it back, or make fresh copies for each entry.",
+            )
+            for nudge in (1e-4, 1e-5)
+        ),
         Mistake(
             "imprecise",
             partial(numerical_gradient, nudge=3e-12),
@@ -101,8 +120,9 @@ NUMERICAL_GRADIENT = Exercise(
         Mistake(
             "all-zero",
             lambda f, W: np.zeros(W.shape),
-            "Every slope is zero, so `f` sees the same matrix twice. Either the nudge is lost in "
-            "rounding, or both names point to one array: `a = W` makes no copy, `W.copy()` does.",
+            "Every slope is zero, or next to it. Does `f` see the same matrix twice? `up = W` "
+            "makes no copy, and `W.copy()` does. If not, look at the nudge: `/ 2 * a` multiplies "
+            "by it where `/ (2 * a)` divides, and one below 1e-16 is lost in rounding.",
         ),
         Mistake(
             "no-two",

@@ -142,8 +142,8 @@ CALIBRATE = Exercise(
     inputs=_scored,
     kit=(calibration.bells, calibration.equal_priors),
     hints=(
-        "You need three numbers before any probability: the two means and $s^2$. "
-        "`scores[labels == 1]` picks out the positives.",
+        "You need three numbers before any probability: the two means and $s^2$. Which mean is "
+        "each score measured from?",
         r"$s^2 = \frac1N\left[\sum_{+}(d - \mu^+)^2 + \sum_{-}(d - \mu^-)^2\right]$, and then "
         r"$P(+) = \sigma\left(\frac{\mu^+ - \mu^-}{s^2}\left(d - \frac{\mu^+ + \mu^-}{2}\right)"
         r"\right)$.",

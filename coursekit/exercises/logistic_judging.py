@@ -61,6 +61,12 @@ OLDER = Exercise(
             sigmoid(np.log(_ODDS * _WEIGHT * _YEARS)),
             "You multiplied the odds by 0.9, the change in the log-odds. Use e to that power.",
         ),
+        Mistake(
+            "not-compounded",
+            sigmoid(np.log(_ODDS * (1 + _WEIGHT * _YEARS))),
+            "You raised the odds by 6% of their starting value each year. The years compound: "
+            "each multiplies the odds by e to the power 0.06.",
+        ),
         Mistake("ratio", _RATIO, "That is the odds ratio. Apply it to the first person's odds."),
         Mistake("percent", 38, "Give a probability between 0 and 1, not a percentage."),
     ),
@@ -110,6 +116,13 @@ DEVIANCE = Exercise(
                 2 * np.sum(xlogy(r, r / (n * p)) + (n - r) * np.log((n - r) / (n - n * p)))
             ),
             "You handle r = 0, but r = n also gives 0 × ln 0, in the second term.",
+        ),
+        Mistake(
+            "log-of-zero",
+            lambda r, n, p: (
+                2 * np.sum(r * np.log(r / (n * p)) + xlogy(n - r, (n - r) / (n - n * p)))
+            ),
+            "You handle r = n, but r = 0 also gives 0 × ln 0, in the first term.",
         ),
         Mistake(
             "group-dropped",

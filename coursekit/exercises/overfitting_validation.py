@@ -46,6 +46,16 @@ def _stopping(
     return stop
 
 
+def _counting_rises(errors: Array, patience: int) -> int:
+    """Keeps the best epoch, but takes any fall for an improvement."""
+    waited = 0
+    for now in range(1, len(errors)):
+        waited = 0 if errors[now] < errors[now - 1] else waited + 1
+        if waited >= patience:
+            return int(np.argmin(errors[:now]))
+    return int(np.argmin(errors))
+
+
 _PREVIOUS = "You compare each epoch with the one before. It has to beat the best so far."
 
 EARLY_STOP = Exercise(
@@ -103,6 +113,7 @@ EARLY_STOP = Exercise(
         Mistake(
             "against-previous", _stopping(lambda e, now, best: e[now] <= e[now - 1]), _PREVIOUS
         ),
+        Mistake("against-previous", _counting_rises, _PREVIOUS),
         Mistake(
             "tie-improves",
             _stopping(lambda errors, now, best: errors[now] <= errors[best]),
@@ -187,7 +198,7 @@ def choice_exercise(fit_polynomial: Exercise) -> Exercise:
                 "training-error",
                 lambda: _winner(_TRAINING),
                 "The most flexible candidate always wins on the points that it was fitted to. "
-                "Fit on one set, and compare on another.",
+                "Fit on one set, compare on another, and keep the lowest error there.",
             ),
             Mistake(
                 "test-error",

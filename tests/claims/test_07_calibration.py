@@ -139,3 +139,7 @@ def test_the_slip_costs_24_errors_and_hides_when_the_negative_mean_is_zero(names
 def test_values_that_are_no_probabilities_are_named(lab, factor):
     frame = lab(calibrate=lambda scores, labels: factor * scores).frame()
     assert not frame.problem and "outside 0 to 1" in frame.readout
+
+
+def test_the_worked_brier_score():
+    assert calibration.brier(np.array([0.9, 0.4]), np.array([1, 0])) == pytest.approx(0.085)

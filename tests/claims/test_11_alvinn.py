@@ -154,3 +154,15 @@ def test_steering_that_is_no_number_is_explained_every_time():
 @pytest.mark.parametrize("network", [..., 3, [np.zeros((2, 2))]])
 def test_the_kit_drives_in_place_of_a_network_that_cannot(network):
     assert "the kit's network" in labs.drive_your_network(network).frame().readout
+
+
+def test_going_straight_is_a_hill_between_outputs_14_and_15():
+    assert steering.encode(0.0)[[14, 15]] == pytest.approx(0.975, abs=5e-4)
+
+
+@pytest.mark.parametrize("shift, turn", [(0.6, 0.1), (2.0, 0.0)])
+def test_uncorrected_targets_are_named_however_far_the_views_are_displaced(shift, turn):
+    images, places = road.views(default_rng(0), 600, shift, turn)
+    targets = [steering.encode(road.corrected_steering(d, 0, 0)) for d, *_ in places]
+    network = steering.train(images, targets, default_rng(0))
+    assert check("alvinn.my_driver", network).diagnosis == "uncorrected"
