@@ -44,7 +44,7 @@ labs.tree_boxes()
 #
 # ## The best possible boundary
 #
-# Keep only the hard pair. Call versicolor class 0 and virginica class 1, and start with one feature, the petal length $x$. The right class of each flower is its **target**, $t$.
+# Keep only the hard pair. Call versicolor class 0 and virginica class 1; with two classes, the pictures always show class 0 in blue and class 1 in orange. Start with one feature, the petal length $x$. The right class of each flower is its **target**, $t$.
 
 # %%
 pair = datasets.iris_pair()
@@ -53,7 +53,7 @@ for c, name in enumerate(pair.classes):
     print(f"{name}: mean {length[t == c].mean():.2f} cm, deviation {length[t == c].std():.2f} cm")
 
 # %% [markdown]
-# The **standard deviation** is a typical distance from the mean. Suppose that each species' lengths follow a bell curve, the **normal distribution**, with that mean and deviation. This is a *model*: an assumption about the data. The curve's height at $x$ is the **class density** $p(x \mid c)$, read "the density of $x$, given class $c$". It is high at lengths that are common in that class, and the area under it is 1.
+# That "deviation" is the **standard deviation**, a typical distance from the mean. Suppose that each species' lengths follow a bell curve, the **normal distribution**, with that mean and deviation. This is a *model*: an assumption about the data. The curve's height at $x$ is the **class density** $p(x \mid c)$, read "the density of $x$, given class $c$". It is high at lengths that are common in that class, and the area under it is 1.
 
 
 # %%
@@ -67,7 +67,7 @@ print(f"At 4.9 cm: versicolor {density(4.9, 0):.2f}, virginica {density(4.9, 1):
 # %% [markdown]
 # The densities say how likely a length is, given the species. You want the reverse. For that you also need to know how common each species is where you are walking: its **prior** probability, $P(c)$. The two priors add up to 1.
 #
-# Among all the flowers in the meadow, virginicas of length $x$ turn up in proportion to $P(1)\,p(x \mid 1)$: how common the species is, times how common the length is within it. Versicolors of that length turn up in proportion to $P(0)\,p(x \mid 0)$. Your flower is one or the other, so the chance that it is a virginica is the virginicas' share:
+# Among all the flowers in the meadow, virginicas of length $x$ turn up in proportion to ${P(1)\,p(x \mid 1)}$: how common the species is, times how common the length is within it. Versicolors of that length turn up in proportion to ${P(0)\,p(x \mid 0)}$. Your flower is one or the other, so the chance that it is a virginica is the virginicas' share:
 #
 # $$P(1 \mid x) = \frac{P(1)\;p(x \mid 1)}{P(0)\;p(x \mid 0) + P(1)\;p(x \mid 1)}$$
 #
@@ -90,7 +90,7 @@ def posterior(density0, density1, prior1):
 check("boundaries.posterior", posterior)
 
 # %% [markdown]
-# The simplest classifier is a **threshold**: say virginica if the petal is longer than that. On the left, the lab shows each density times its prior. The hatched areas are the flowers that the threshold gets wrong. On the right is your `posterior`.
+# The simplest classifier picks one length, the **threshold**, and says virginica for any longer petal. On the left, the lab shows each density times its prior. The hatched areas are the flowers that the threshold gets wrong. On the right is your `posterior`.
 #
 # **Predict**, and then try each one:
 #
@@ -105,7 +105,7 @@ labs.threshold_and_prior(posterior=posterior)
 # <details><summary><b>What you saw</b></summary>
 #
 # 1. Where the curves cross, near 4.9 cm. There the posterior is 0.5. Anywhere else, you give some lengths to the species that is the rarer one at those lengths.
-# 2. No. The least is about 10%. Where both species have petals of the same length, no rule that sees only the length can tell them apart.
+# 2. No. On these bell curves, the least is about 10%. Where both species have petals of the same length, no rule that sees only the length can tell them apart.
 # 3. Left, to about 4.4 cm. When virginica is common, it takes a shorter petal to convince you otherwise.
 #
 # </details>
@@ -122,7 +122,9 @@ labs.threshold_and_prior(posterior=posterior)
 labs.one_feature_or_two()
 
 # %% [markdown]
-# Flowers of the same length often differ in width, so the boundary tilts, and fewer are on the wrong side. Through the crowded part it is also nearly straight. That suggests a short cut: skip the densities, and look for a good straight line directly.
+# Flowers of the same length often differ in width, so fewer are now on the wrong side. (Some rings hold several flowers with the same measurements.) Your own flower's posterior drops from 0.52 to 0.21: it is probably a versicolor.
+#
+# The boundary curls round the narrower hill. But its two arms run through empty space, where they decide nothing, and only the short stretch between the two crowds matters. That suggests a short cut: skip the densities, and look for a good straight line directly.
 #
 # ## A line from three numbers
 #
@@ -161,7 +163,7 @@ check("boundaries.discriminant", discriminant)
 # %% [markdown]
 # ### Exercise 3: where is the boundary?
 #
-# The answer changes where the score is zero: $w_0 + w_1 x_1 + w_2 x_2 = 0$. Rearrange that on paper into the form $x_2 = \text{slope} \cdot x_1 + \text{intercept}$, and return the two numbers in that order. You may assume that $w_2$ is not zero.
+# The answer changes where the score is zero: $w_0 + w_1 x_1 + w_2 x_2 = 0$. Rearrange that on paper into the form ${x_2 = \text{slope} \cdot x_1 + \text{intercept}}$, and return the two numbers in that order. You may assume that $w_2$ is not zero.
 
 
 # %%
@@ -196,11 +198,11 @@ labs.line_by_hand(discriminant=discriminant, boundary_line=boundary_line)
 #
 # ### Exercise 4: beat a threshold
 #
-# The best threshold on a single petal measurement gets 6 of these 100 flowers wrong. Use the lab to find a line that gets **5 or fewer** wrong, and give its weights as a list, `[w0, w1, w2]`. The best lines get 3 wrong.
+# Of the two measurements, width is the better one to use alone: its best threshold gets 6 of these 100 flowers wrong. Use the lab to find a line that gets **5 or fewer** wrong, and give its weights as a list, `[w0, w1, w2]`. The best lines get 3 wrong. Once you are close, nudge the bias with the arrow keys.
 
 # %%
 ### BEGIN SOLUTION
-my_weights = [-11.8, 1.3, 3.2]
+my_weights = [-13.0, 1.5, 3.7]
 ### END SOLUTION
 
 # %%
@@ -231,7 +233,7 @@ labs.tree_depth()
 # %% [markdown]
 # <details><summary><b>What you saw</b></summary>
 #
-# The training errors fall almost to zero. The held-out errors fall at first, are lowest at a small depth, and then tend to rise. A deep tree builds little boxes round single flowers, and those record accidents of the sample. This is **overfitting**, the subject of lesson 9.
+# The training errors keep falling, to a handful. The held-out errors fall only until a depth of about 3. Beyond that they stay near 20 or more, and on average get slightly worse. A deep tree builds little boxes round single flowers, and those record accidents of the sample. This is **overfitting**, the subject of lesson 9.
 #
 # </details>
 #

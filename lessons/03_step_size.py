@@ -149,7 +149,7 @@ print(f"w = {best.round(3)}, least E = {error(best, X, t):.3f}, {wrong} flowers 
 #
 # 1. At $\eta = 0.0005$ the error falls. Drag *steps* to the right until descent arrives. How many does it take?
 # 2. Double $\eta$ to 0.001 (click the number to type it). That is $0.1/N$, a popular rule of thumb. Will it take half as long?
-# 3. Leave $\eta$ there and switch the inputs to *standardised*, which shifts and rescales each measurement. Can a change of units matter?
+# 3. Leave $\eta$ there and switch the inputs to *standardised*, which shifts and rescales each measurement. Can a mere change of scale matter?
 
 # %% tags=["main-lab"]
 labs.step_size(gradient=gradient)
@@ -191,7 +191,7 @@ def stability_limit(X):
 check("descent.stability_limit", stability_limit)
 
 # %% [markdown]
-# ## Why the units matter
+# ## Why the scale matters
 #
 # The steepest direction limits the step, and the flattest direction decides how many steps you need. Even at the edge, each step covers only the fraction $2\lambda_{\min}/\lambda_{\max}$ of the way left along the valley. The ratio $\lambda_{\max}/\lambda_{\min}$ is called the **condition number**, and the larger it is, the longer the walk.
 #
@@ -236,7 +236,7 @@ check("descent.good_eta", good_eta)
 # %% [markdown]
 # ## Recap
 #
-# - Descent steps against the gradient. In a direction of curvature $\lambda$, each step multiplies the distance left by $1 - \eta\lambda$.
+# - Descent steps against the gradient. In a direction of curvature $\lambda$, each step multiplies the distance left by ${1 - \eta\lambda}$.
 # - The steepest direction sets the edge, $2/\lambda_{\max}$. The flattest sets the time. The best step size lies a little below the edge.
 # - A rule such as $\eta = 0.1/N$ is safe only for scaled inputs. Standardise first.
 #

@@ -90,9 +90,9 @@ labs.delta_walk(delta_epoch=delta_epoch)
 #
 # ## The noise floor
 #
-# At the bottom, the opinions add up to zero. That does not make any one of them zero: no line fits every flower, so each still tugs its own way, and the weights jitter. The level at which the error stalls is the **noise floor**. Halve $\eta$ and you halve each tug, which lowers the floor, but you also halve your speed.
+# At the bottom, the opinions add up to zero. That does not make any one of them zero: no weights hit every target exactly, so each flower still tugs its own way, and the weights jitter. The level at which the error stalls is the **noise floor**. Halve $\eta$ and you halve each tug, which lowers the floor, but you also halve your speed.
 #
-# You can have both, one after the other. A **schedule** starts with large steps and shrinks them. A simple one multiplies $\eta$ by a fixed factor after every epoch.
+# You can have both speed and calm, one after the other. A **schedule** starts with large steps and shrinks them. A simple one multiplies $\eta$ by a fixed factor after every epoch.
 #
 # **Predict.** A factor of 1 keeps $\eta$ constant. As you drag it down towards 0, will the final error keep improving?
 
@@ -135,7 +135,7 @@ check("delta.schedule", schedule)
 #
 # ### Exercise 3: mini-batches
 #
-# Take the rows in order, `batch_size` at a time. If some are left over at the end, they form a last, shorter batch.
+# Take the rows in order, `batch_size` at a time. If some are left over at the end, they form a last, shorter batch. Again, leave the caller's `w` as it was.
 
 
 # %%
@@ -153,7 +153,11 @@ def minibatch_epoch(w, X, t, eta, batch_size):
 check("delta.minibatch_epoch", minibatch_epoch)
 
 # %% [markdown]
-# **Predict.** Going from $B = 2$ to $B = 20$ leaves a tenth as many steps in an epoch. Will descent need ten times as many epochs? Then set $\eta = 0.05$, and raise $B$ until something breaks. Last, tick *average*, which divides each step by $B$.
+# **Predict**, and then try each one:
+#
+# 1. Going from $B = 2$ to $B = 20$ leaves a tenth as many steps in an epoch. Will descent need ten times as many epochs?
+# 2. Set $\eta = 0.05$, where the delta rule was stable and batch descent was not. At which $B$ will it break?
+# 3. Keep that $\eta$, and tick *average*, which divides each step by $B$. What does a larger batch do now?
 
 # %%
 labs.minibatch_walk(minibatch_epoch=minibatch_epoch)
@@ -161,9 +165,9 @@ labs.minibatch_walk(minibatch_epoch=minibatch_epoch)
 # %% [markdown]
 # <details><summary><b>What you saw</b></summary>
 #
-# The progress in each epoch hardly changes: there are fewer steps, but each sums ten times as many opinions. At $\eta = 0.05$ it diverges from $B = 50$, because a larger batch is a steeper bowl, with a lower edge.
-#
-# Most libraries average over the batch, which is the same as using $\eta/B$. Then larger batches are calmer and slower: $B = 5$ has a far lower floor than $B = 1$, and $B = 100$ is still on its way after 30 epochs.
+# 1. No. The progress in each epoch hardly changes: there are fewer steps, but each sums ten times as many opinions.
+# 2. It diverges once $B$ reaches 50, because a larger batch is a steeper bowl, with a lower edge.
+# 3. Averaging is the same as using $\eta/B$, and most libraries do it. Larger batches are then calmer and slower: $B = 5$ has a far lower floor than $B = 1$, and $B = 100$ is still on its way after 30 epochs.
 #
 # </details>
 #
@@ -221,7 +225,7 @@ check("delta.layer_gradient", layer_gradient)
 # %% [markdown]
 # The lab descends your gradient on all 150 flowers. The inputs are the sepal's length and width, standardised, and the two outputs are the petal's. A perfect output lies on the dashed line.
 #
-# **Predict.** Drag *steps* to the end, and note the first row of $W$. Would it come out differently if you trained a single unit on petal length alone? The cell after the lab solves for that unit.
+# **Predict.** Drag *steps* to the end, and note the first row of $W$. Would it come out differently if that unit were trained by itself, with petal length as the only output? The cell after the lab solves for that unit.
 
 # %%
 labs.linear_layer(layer_gradient=layer_gradient)

@@ -6,7 +6,7 @@
 # By the end you will be able to
 #
 # - prove that one unit cannot compute this function,
-# - explain why more layers help only with a non-linearity between them,
+# - explain why more layers help only if something between them bends,
 # - build a network for any truth table, with no training at all.
 #
 # It takes about an hour.
@@ -61,7 +61,7 @@ labs.xor_with_one_line()
 #
 # ## Is XOR a freak?
 #
-# A **Boolean function** turns $M$ bits into one bit. Its table has $2^M$ rows, each with a target of 0 or 1, so there are $2^{2^M}$ such functions. To see how many one unit can compute, try many weights and count the different tables that come out. For up to four inputs, whole weights from −3 to 3 are known to find them all.
+# A **Boolean function** turns $M$ bits into one bit. Its table has $2^M$ rows, each with a target of 0 or 1, so there are $2^{2^M}$ such functions. To see how many one unit can compute, try many weights and count the different tables that come out. For up to four inputs, whole-number weights from −3 to 3 are known to find them all.
 
 # %%
 for M in (2, 3, 4):
@@ -81,7 +81,7 @@ for M in (2, 3, 4):
 labs.two_layer_network()
 
 # %% [markdown]
-# A layer's weights form a matrix, with **one row for each unit, and that unit's bias first**. Here the hidden layer $W$ has shape (2, 3), and the output layer $V$ has shape (1, 3). Every layer needs a dummy 1 of its own. So from now on `X` holds only the real inputs, and each layer supplies the 1.
+# A layer's weights form a matrix, with **one row for each unit, and that unit's bias first**. Here the hidden layer $W$ has shape (2, 3), and the output layer $V$ has shape (1, 3). Every layer needs a dummy 1 of its own. So in this lesson `X` holds only the $M$ real inputs, **with no column of ones**, and each layer supplies the 1.
 #
 # ### Exercise 1: a layer
 #
@@ -110,7 +110,7 @@ check("xor.net_inputs", net_inputs)
 #
 # ### Exercise 2: collapse two layers
 #
-# Do biases save them? Show that they do not. Split each matrix into its bias column and the rest, so that $\mathbf{h} = \mathbf{b} + W'\mathbf{x}$ and $\mathbf{y} = \mathbf{c} + V'\mathbf{h}$. Put the first into the second on paper, and read off the new bias and the new weights. Return the matrix `U`, bias column first, for which `net_inputs(U, X)` equals `net_inputs(V, net_inputs(W, X))`.
+# Do biases save them? Show that they do not. Split $W$ into its bias column $\mathbf{b}$ and the rest, $W'$. Split $V$ likewise into $\mathbf{c}$ and $V'$, so that $\mathbf{h} = \mathbf{b} + W'\mathbf{x}$ and $\mathbf{y} = \mathbf{c} + V'\mathbf{h}$. Put the first into the second on paper, and read off the new bias and the new weights. Return the matrix `U`, bias column first, for which `net_inputs(U, X)` equals `net_inputs(V, net_inputs(W, X))`.
 
 
 # %%
@@ -227,7 +227,7 @@ check("xor.table_network", table_network)
 labs.stairs_and_slopes()
 
 # %% [markdown]
-# With thresholds, $E$ is a staircase. A small nudge flips no unit, so the slope is zero everywhere except at the jumps, where there is none. Descent has no idea which way to go. The delta rule got round this by learning from the net input, without the threshold. That will not do for a hidden layer, because without its activation the network collapses.
+# With thresholds, $E$ is a staircase. A small nudge flips no unit, so the slope is zero everywhere except at the jumps, where it is not defined. Descent has no idea which way to go. The delta rule got round this by learning from the net input, without the threshold. That will not do for a hidden layer, because without its activation the network collapses.
 #
 # The sigmoid meets both needs: it bends, and it has a slope everywhere, if a faint one far from the middle. That is why it replaces the threshold from here on. Lesson 6 studies one sigmoid unit, and lesson 8 trains layers of them.
 #

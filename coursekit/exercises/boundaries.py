@@ -157,6 +157,7 @@ DISCRIMINANT = Exercise(
             )
             for wrong in (
                 lambda w, X: w[0] + X @ w[1:],
+                lambda w, X: w[0] + X[:, :-1] @ w[1:],
                 lambda w, X: linear.with_bias(X) @ w,
                 lambda w, X: w[0] + w[1] * X[:, 0] + w[2] * X[:, 1],
             )
@@ -282,11 +283,11 @@ def _judge_weights(w: Array) -> Fault | None:
 MY_WEIGHTS = Exercise(
     id="boundaries.my_weights",
     title="Beat a threshold",
-    reference=[-11.8, 1.3, 3.2],
+    reference=[-13.0, 1.5, 3.7],
     judge=_judge_weights,
     hints=(
         "Set the tilt with $w_1$ and $w_2$ first. Then slide the line into place with the bias.",
-        "Look at the tilt of the Bayes boundary: a centimetre of width should count two or three "
+        "Widths vary less than lengths, so a centimetre of width should count two or three "
         "times as much as a centimetre of length.",
         "Set $w_1 = 1$ and $w_2 = 2.5$. Click the bias slider's handle, and move it with the arrow "
         "keys until the errors are fewest. Copy the three numbers from the readout.",
@@ -294,11 +295,11 @@ MY_WEIGHTS = Exercise(
     mistakes=(
         Mistake(
             "sides-swapped",
-            [11.8, -1.3, -3.2],
+            [13.0, -1.5, -3.7],
             "Your line has the species on the wrong sides. Virginica must score above 0, so "
             "change the sign of all three weights.",
         ),
-        Mistake("bias-last", [1.3, 3.2, -11.8], "It looks as if the bias is last. It comes first."),
+        Mistake("bias-last", [1.5, 3.7, -13.0], "It looks as if the bias is last. It comes first."),
         Mistake(
             "slide-it",
             [-8, 1, 2.5],

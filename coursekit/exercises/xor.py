@@ -12,7 +12,8 @@ from coursekit.models.threshold import net_inputs, step
 
 
 def _layers(rng: np.random.Generator) -> Iterator[Case]:
-    for units, inputs, examples in [(2, 1, 3), (3, 2, 4), (1, 3, 5), (4, 2, 1), (5, 3, 7)]:
+    # The first case's sizes all differ, so that each wrong product fails in its own way.
+    for units, inputs, examples in [(3, 1, 4), (3, 2, 4), (1, 3, 5), (4, 2, 1), (5, 3, 7)]:
         W = rng.normal(size=(units, 1 + inputs)).round(2)
         yield W, rng.normal(0.5, 1, (examples, inputs)).round(2)
 
@@ -34,7 +35,7 @@ NET_INPUTS = Exercise(
     inputs=_layers,
     hints=(
         "`W[:, 0]` holds the biases, and `W[:, 1:]` the weights on the real inputs.",
-        r"For example $n$ and unit $j$, $s_{nj} = w_{j0} + \sum_i w_{ji}\,x_{ni}$.",
+        r"For example $n$ and unit $k$, $s_{nk} = w_{k0} + \sum_j w_{kj}\,x_{nj}$.",
         "Multiply `X` by the transpose of `W[:, 1:]`: (N, M) @ (M, units) → (N, units). "
         "Then add `W[:, 0]`, which NumPy adds to every row.",
     ),
@@ -43,7 +44,7 @@ NET_INPUTS = Exercise(
         Mistake("no-dummy", lambda W, X: X @ W.T, _NO_DUMMY),
         Mistake("no-dummy", lambda W, X: W @ X.T, _NO_DUMMY),
         Mistake("no-transpose", lambda W, X: X @ W, f"{_ROWS_ARE_UNITS} {_BIAS_COLUMN}"),
-        Mistake("no-dummy", lambda W, X: W @ X, f"{_NO_DUMMY} {_ROWS_ARE_UNITS}"),
+        Mistake("no-transpose", lambda W, X: W @ X, f"{_ROWS_ARE_UNITS} {_BIAS_COLUMN}"),
         Mistake("no-transpose", lambda W, X: with_bias(X) @ W, _ROWS_ARE_UNITS),
         Mistake("no-transpose", lambda W, X: W @ with_bias(X), _ROWS_ARE_UNITS),
         Mistake(
@@ -54,7 +55,7 @@ NET_INPUTS = Exercise(
         ),
         Mistake(
             "bias-row",
-            lambda W, X: W[0] + X @ W[1:].T,
+            lambda W, X: W[0] + X @ W[:, 1:].T,
             "`W[0]` is the first unit's row. The biases are the first column, `W[:, 0]`.",
         ),
         Mistake(
@@ -139,6 +140,12 @@ COLLAPSE = Exercise(
             "bias-everywhere",
             lambda W, V: V[:, 1:] @ W + V[:, :1],
             "You add the output bias to every column. It belongs in column 0 only.",
+        ),
+        Mistake(
+            "flat-bias-joined",
+            lambda W, V: np.hstack([V[:, 0], V[:, 1:] @ W[:, 1:]]),
+            "Your new biases are a flat array, which cannot be joined to a matrix this way. "
+            "`np.column_stack` stands them up as a column first.",
         ),
         Mistake(
             "no-bias-column",

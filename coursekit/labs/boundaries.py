@@ -87,7 +87,7 @@ def threshold_and_prior(posterior: Callable[..., Array] | None = None) -> Lab:
         return draw
 
     def describe(cut: _Cut) -> str:
-        near_best = cut.errors[cut.at] <= cut.errors[::5].min()  # among the slider's positions
+        near_best = bool(cut.errors[cut.at] <= cut.errors[::5].min())  # among the slider's stops
         return (
             f"With the threshold at {lengths[cut.at]:.2f} cm, the model expects "
             f"{cut.errors[cut.at]:.1%} of flowers to be wrong. The posterior there is "
@@ -132,7 +132,7 @@ def one_feature_or_two(figure: Figure) -> str:
     legend_below(figure)
     return (
         f"By length alone the boundary is upright, with {counts[0]} of 100 flowers wrong. "
-        f"With width too it is a tilted, gentle curve, with {counts[1]} wrong."
+        f"With width too it curls round the versicolors, with {counts[1]} wrong."
     )
 
 
@@ -167,7 +167,7 @@ def line_by_hand(
         figure.set_size_inches(WIDTH, 3.9)
         wiring, plane = figure.subplots(1, 2, width_ratios=[1, 2])
         diagram = Diagram(wiring, (2, 1), margin=0.42)
-        diagram.draw_units(["x₁", "x₂", "s"])
+        diagram.draw_units(["x₁", "x₂", "s"], animated=True)
         diagram.note(0, 0, "length", "below")
         diagram.note(0, 1, "width", "below")
         diagram.note(1, 0, "virginica\nif s > 0", "below")
@@ -178,7 +178,6 @@ def line_by_hand(
         def draw(line: _Line) -> None:
             diagram.draw_wires([line.w], thickest=6)
             diagram.label_weights([line.w], along=0.45)
-            diagram.draw_units([""] * 3)
             draw_regions(plane, line.shading, strength=0.22)
             drawn = line.w if line.equation is None else np.array([*line.equation[::-1], -1])
             if not draw_boundary(plane, drawn):
@@ -199,7 +198,7 @@ def line_by_hand(
         )
 
     controls = [
-        Slider("w0", "bias w₀", -6.0, -16, 0, step=0.1),
+        Slider("w0", "bias w₀", -6.0, -16, 0, step=0.05),
         Slider("w1", "length weight w₁", 1.0, -1, 3, step=0.1),
         Slider("w2", "width weight w₂", 1.0, -1, 5, step=0.1),
     ]

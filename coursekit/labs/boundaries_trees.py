@@ -19,8 +19,8 @@ DEPTHS = range(1, 13)
 YOUR_FLOWER = (4.9, 1.6)
 
 
-def _grow(X: Array, t: Array, depth: int) -> DecisionTreeClassifier:
-    return DecisionTreeClassifier(max_depth=depth, random_state=0).fit(X, t)
+def _grow(X: Array, t: Array, depth: int, seed: int = 0) -> DecisionTreeClassifier:
+    return DecisionTreeClassifier(max_depth=depth, random_state=seed).fit(X, t)
 
 
 def _as_questions(tree: DecisionTreeClassifier, iris: datasets.Dataset, node: int = 0) -> list[str]:
@@ -38,15 +38,16 @@ def _as_questions(tree: DecisionTreeClassifier, iris: datasets.Dataset, node: in
 def tree_boxes(figure: Figure) -> str:
     """A tree of two questions about the petals, and the boxes that it draws."""
     iris = datasets.iris().select("petal length", "petal width")
-    tree = _grow(iris.X, iris.t, 2)
+    # Length and width cut off setosa equally well. This seed takes length, to show both cuts.
+    tree = _grow(iris.X, iris.t, 2, seed=2)
     questions, wrong = _as_questions(tree, iris), np.sum(tree.predict(iris.X) != iris.t)
     words, plane = figure.subplots(1, 2, width_ratios=[4, 5])
     words.set_axis_off()
     words.text(0, 0.5, "\n".join(questions), va="center", linespacing=2.2)
     plane.set(xlim=(0.7, 7.2), ylim=(-0.1, 2.7), title=f"{wrong} of 150 flowers are in a wrong box")
     plane.set(xlabel="petal length (cm)", ylabel="petal width (cm)")
-    draw_regions(plane, np.eye(3)[tree.predict(plane_grid(plane, 280))])
-    draw_classes(plane, iris.X, iris.t, iris.classes)
+    draw_regions(plane, np.eye(3)[tree.predict(plane_grid(plane, 280))], strength=0.18)
+    draw_classes(plane, iris.X, iris.t, iris.classes, size=6)
     plane.plot(*YOUR_FLOWER, "*", color=INK, markersize=11, label="your flower")
     legend_below(figure)
     asked = " ".join(" ".join(questions).split())

@@ -187,7 +187,7 @@ def _describe_step(result: tuple[_Run, int, float]) -> str:
     if run.history[0].any():
         return f"{now} {ending}."
     bound = perceptron.update_bound(np.r_[0, _ACROSS], run.X, run.t)
-    return f"{now} {ending}; with a margin of {margin} the theorem allows {int(bound):,}."
+    return f"{now} {ending}; with a margin of {margin} the theorem below allows {int(bound):,}."
 
 
 def _real_data(data: str) -> tuple[datasets.Dataset, Array, Array]:

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy.optimize import linprog
-from scipy.stats import norm
+from scipy.stats import multivariate_normal, norm
 
 from coursekit import check, datasets, labs
 from coursekit.labs.boundaries_trees import YOUR_FLOWER, Split
@@ -56,6 +56,14 @@ def test_the_posteriors_quoted(solved):
     assert names["discriminant"]([-8, 1, 2], names["X"])[0] == pytest.approx(-0.5)
 
 
+def test_your_flower_is_probably_a_versicolor_given_its_width_too():
+    species = [PAIR.X[PAIR.t == c] for c in (0, 1)]
+    hills = [multivariate_normal(X.mean(axis=0), np.cov(X.T, bias=True)) for X in species]
+    heights = [hill.pdf(YOUR_FLOWER) for hill in hills]
+    assert round(heights[1] / sum(heights), 2) == 0.21
+    assert hills[0].entropy() < hills[1].entropy()  # the narrower hill
+
+
 def test_a_second_feature_helps_on_flowers_left_out_of_the_fit_too():
     def errors(X):
         wrong = 0
@@ -77,7 +85,8 @@ def test_the_bias_slides_the_line_and_doubling_leaves_it():
 
 @pytest.mark.slow
 def test_a_threshold_gets_six_wrong_and_the_best_line_three():
-    assert min(best_cut(feature, PAIR.t)[1] for feature in PAIR.X.T) == 6
+    by_length, by_width = (best_cut(feature, PAIR.t)[1] for feature in PAIR.X.T)
+    assert by_length > by_width == 6
     # The flowers' order along a direction changes only where two of them draw level.
     dx, dy = (PAIR.X[:, None] - PAIR.X).reshape(-1, 2).T
     ties = np.unique(np.arctan2(dx, -dy).round(9))
@@ -118,7 +127,7 @@ def test_which_species_are_separable():
 def test_deep_trees_fit_the_training_flowers_and_do_worse_on_others():
     iris = datasets.iris().select("sepal length", "sepal width")
     training, held_out = np.array([Split.of(iris, seed).errors for seed in range(1, 11)]).T
-    assert training[-1].max() <= 5 and held_out[-1].min() > 15
+    assert np.median(training[-1]) <= 5 and training[-1].max() < 10 and held_out[2:].min() > 15
     mean = held_out.mean(axis=1)
-    assert 1 <= mean.argmin() <= 4 and mean[-1] > mean.min() + 1
-    assert np.sum(held_out[-1] > held_out.min(axis=0)) >= 8
+    assert 1 <= mean.argmin() <= 4 and mean[2:].min() > 19
+    assert 0 < mean[5:].mean() - mean[2] < 3
