@@ -83,7 +83,7 @@ class Marker:
             return missing_answer(exercise, code)  # what was found is some other use of the name
         return replace(
             mark,
-            source=slicers(False).source(answer)[: limits.TEXT_CHARACTERS],
+            source=slicers(False).source(answer, lean)[: limits.TEXT_CHARACTERS],
             notes=answer.notes + mark.notes,
             flags=answer.flags + mark.flags,
         )

@@ -141,17 +141,22 @@ def _people(table: Table, lms: str | None) -> tuple[Person, ...]:
     people = []
     for row in table.rows:
         name = " ".join(" ".join(row.cells[column] for column in name_columns).split())
-        ids = [row.cells[column] for column in id_columns if row.cells[column]]
+        ids = [_id(row.cells[column]) for column in id_columns if row.cells[column]]
         if lms == "moodle":
             ids = [_PARTICIPANT.sub(r"\2", row.cells[0]), *ids]
         elif lms:  # Canvas has rows of points and of settings, without an id.
-            own = row.cells[table.column("ID" if lms == "canvas" else "Username")]
+            own = _id(row.cells[table.column("ID" if lms == "canvas" else "Username")])
             name, ids = (name, [own, *ids]) if own else ("", [])
         if name or ids:
             known = {fold(part) for text in ids for part in (text, text.partition("@")[0])}
             student = Student(name or ids[0], lms, ids[0] if ids else None)
             people.append(Person(student, frozenset(known), row))
     return tuple(people)
+
+
+def _id(cell: str) -> str:
+    """A column of ids with a gap, as Canvas's has, comes back from pandas as 11.0, 12.0."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
 
 
 def _letters(name: str) -> str:

@@ -84,6 +84,13 @@ def test_only_the_marks_change(tmp_path, lms, export, marks):
     assert ("scaled from 4 points" in remarks) == (lms != "blackboard")
 
 
+def test_ids_saved_as_decimals_still_match(tmp_path):
+    export = CANVAS.replace(",11,", ",11.0,")
+    assert fill(tmp_path, export.format("", ""), [result(canvas(11), 4)])[0] == export.format(
+        10, ""
+    )
+
+
 def test_marks_already_there(tmp_path):
     export = CANVAS.format("EX", "2.00")
     filled, remarks = fill(tmp_path, export, [result(canvas(11), 4), result(canvas(12), 4)])

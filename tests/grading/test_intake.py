@@ -95,6 +95,13 @@ def test_plain_folders(tmp_path, name, form):
     assert who(rows) == [("Student A", None), ("Student B", None)]
 
 
+@pytest.mark.parametrize("form", ["{}_2026_10_lab.ipynb", "{}/week_3_1_lab.ipynb"])
+def test_names_that_only_look_like_canvass_do_not_merge_students(tmp_path, form):
+    rows = rows_of(tmp_path, {form.format(name): BLANK for name in "abc"})
+    found = [(row["student"][0], row["student_id"], row["superseded_by"]) for row in rows]
+    assert found == [(name, None, None) for name in "abc"]
+
+
 def test_lessons_may_be_mixed(tmp_path):
     xor = (catalog.NOTEBOOKS / "05_xor.ipynb").read_bytes()
     rows = rows_of(tmp_path, {"a_1_1_x.ipynb": BLANK, "a_1_2_y.ipynb": xor})

@@ -148,7 +148,8 @@ def is_stub(statement: Statement) -> bool:
                 getattr(part, "value", None) is ... for part in getattr(value, "elts", [value])
             )
         case ast.FunctionDef(body=body):
-            return all(map(_is_idle, body)) or _gives_up(body)
+            raises = "NotImplementedError" in statement.code
+            return all(map(_is_idle, body)) or (raises and _gives_up(body))
     return False
 
 

@@ -51,10 +51,11 @@ class Slicer:
     def at(self, position: int) -> Placed:
         return self.code[position]
 
-    def source(self, answer: Answer) -> str:
-        """The statements that make the answer itself."""
-        own = self.suppliers(answer.expression, answer.position)
-        return "\n".join(self.code[i].statement.code for i in own) or answer.expression
+    def source(self, answer: Answer, program: Program) -> str:
+        """The statements that make the answer, with what it needs from the same cells."""
+        cells = {self.code[i].cell for i in self.suppliers(answer.expression, answer.position)}
+        shown = sorted(step for step in program.steps if step.cell in cells)
+        return "\n".join(step.code for step in shown) or answer.expression
 
     def suppliers(self, name: str, position: float) -> list[int]:
         """The statements that give `name` the value that it has at `position`."""

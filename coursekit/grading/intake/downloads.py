@@ -48,9 +48,9 @@ def collect(
         wrappers = _shared_folders(files)
         alone = not root.is_dir() and not any(file.members for file in files)
         home = root.resolve().parent.name if alone else root.resolve().name
-        for file in files:
+        for file, named in zip(files, lms.origins([f.parts for f in files], receipts), strict=True):
             origin = (
-                lms.recognise(file.parts, receipts)
+                named
                 or lms.recognise([home], receipts)
                 or lms.Origin(_by_place((home, *file.parts), wrappers + 1, lessons))
             )

@@ -1,8 +1,10 @@
 """Whose file is this? The names that Canvas, Moodle and Blackboard give in a bulk download."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from coursekit.grading.records import Student
 
@@ -43,6 +45,24 @@ def read_receipt(name: str, text: str) -> dict[str, Student]:
     if not (file and line and file["head"].endswith(f"_{line['id']}")):
         return {}
     return {file["head"]: Student(line["name"].strip() or line["id"], "blackboard", line["id"])}
+
+
+def origins(paths: Sequence[Sequence[str]], receipts: dict[str, Student]) -> list[Origin | None]:
+    """What `recognise` finds in each path of one download, less the mere likenesses.
+
+    `a_2026_10_sparse.ipynb` and `b_2026_10_sparse.ipynb` have the form of Canvas's names, and so
+    has `week_3_1_lab.ipynb` in every student's folder. But Canvas gives a pair of ids to one
+    person only, and the same download is seldom there more than twice.
+    """
+    found = [recognise(parts, receipts) for parts in paths]
+    names, folders = defaultdict(set), defaultdict(set)
+    for parts, origin in zip(paths, found, strict=True):
+        if origin and origin.student.lms == "canvas":
+            ids = origin.student.key, origin.attempt
+            names[ids].add(origin.student.name)
+            folders[ids].add(tuple(takewhile(lambda part: not _canvas(part), parts)))
+    shared = {ids[0] for ids in names if len(names[ids]) > 1 or len(folders[ids]) > 2}
+    return [None if origin and origin.student.key in shared else origin for origin in found]
 
 
 def recognise(parts: Sequence[str], receipts: dict[str, Student]) -> Origin | None:

@@ -44,7 +44,7 @@ def _cell(cell: dict[str, Any]) -> Cell:
     source = _text(cell.get("source")).replace("\r\n", "\n").replace("\r", "\n")
     # JSON can spell half a character, which could be neither compiled nor written out.
     source = source.encode("utf-8", errors="replace").decode("utf-8")
-    return Cell(cell.get("cell_type", "code") == "code", source, shown)
+    return Cell(cell.get("cell_type") not in ("markdown", "raw"), source, shown)
 
 
 def _text(value: object) -> str:

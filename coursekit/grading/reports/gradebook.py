@@ -57,7 +57,7 @@ def _row(result: Result) -> dict[str, object]:
         "file": result.file,
     }
     if result.superseded_by:  # Its scores stay out of the columns, or a sum would count it too.
-        scored = "" if result.score is None else f" It scores {result.score:g}."
+        scored = "" if result.score is None else f" This one would score {result.score:g}."
         notes.append(f"{result.superseded_by} counts in its place.{scored}")
         row["status"] = "superseded"
     else:
