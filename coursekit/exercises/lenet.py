@@ -188,7 +188,7 @@ KERNEL_GRADIENT = Exercise(
         "Which pixel did the weight (u, v) multiply when the kernel stood at (i, j)?",
         r"$\partial E/\partial K_{uv} = \sum_{i,j} (\partial E/\partial y_{ij})\,x_{i+u,\,j+v}$. "
         "Set that beside the formula for $y_{ij}$.",
-        "It is the same formula with `dy` in the kernel's place, so one call of `convolve` does it.",
+        "It is the same formula with `dy` in the kernel's place: one call of `convolve` does it.",
     ),
     mistakes=(
         Mistake(

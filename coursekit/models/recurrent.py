@@ -3,7 +3,8 @@
     h₀ = 0,   hₖ = tanh(u xₖ + W hₖ₋₁ + b) for k = 1 … T,   y = v·h_T + c
 
 The hidden units' outputs at one step are among their inputs at the next. `X` is (N, T): one
-sequence a row, oldest value first. Time is k, because t is the target.
+sequence a row, oldest value first. Time is k, because t is the target. `unroll`, `deltas` and
+`shared_gradient` also take a single sequence, as in the lesson: leave out the axis N.
 """
 
 from collections.abc import Callable, Iterator
@@ -34,9 +35,9 @@ def random_net(hidden: int, rng: np.random.Generator, gain: float = 0.5) -> Net:
 
 def unroll(X: Array, u: Array, W: Array, b: Array) -> Array:
     """h₀ … h_T for each sequence, (T + 1, N, H)."""
-    h = [np.zeros((len(X), len(b)))]
+    h = [np.zeros((*X.shape[:-1], len(b)))]
     for x in X.T:
-        h.append(np.tanh(np.outer(x, u) + h[-1] @ W.T + b))
+        h.append(np.tanh(np.multiply.outer(x, u) + h[-1] @ W.T + b))
     return np.array(h)
 
 
@@ -50,10 +51,10 @@ def error(net: Net, X: Array, t: Array) -> float:
     return 0.5 * float(np.sum((predict(net, X) - t) ** 2))
 
 
-def deltas(h: Array, W: Array, v: Array, miss: Array) -> Array:
+def deltas(h: Array, W: Array, v: Array, miss: Array | float) -> Array:
     """δ₁ … δ_T, (T, N, H): δ_T = (1 − h_T²) v (t − y), and δₖ = (1 − hₖ²) Wᵀδₖ₊₁ before it."""
     delta = np.empty_like(h[1:])
-    from_later = np.outer(miss, v)
+    from_later = np.multiply.outer(miss, v)
     for k in reversed(range(len(delta))):
         delta[k] = (1 - h[k + 1] ** 2) * from_later
         from_later = delta[k] @ W
@@ -62,16 +63,10 @@ def deltas(h: Array, W: Array, v: Array, miss: Array) -> Array:
 
 def shared_gradient(h: Array, delta: Array) -> Array:
     """Every step uses the same W, so ∂E/∂W = −Σ δₖ hₖ₋₁ᵀ, over all steps and sequences."""
-    return -np.tensordot(delta, h[:-1], axes=([0, 1], [0, 1]))
+    return -delta.reshape(-1, h.shape[-1]).T @ h[:-1].reshape(-1, h.shape[-1])
 
 
-def gradient(
-    net: Net,
-    X: Array,
-    t: Array,
-    deltas: Callable[..., Array] = deltas,
-    shared_gradient: Callable[..., Array] = shared_gradient,
-) -> Net:
+def gradient(net: Net, X: Array, t: Array) -> Net:
     """Backpropagation through time."""
     h = unroll(X, net.u, net.W, net.b)
     miss = t - (h[-1] @ net.v + net.c)
@@ -90,9 +85,10 @@ def gradient_by_lag(net: Net, X: Array, deltas: Callable[..., Array] = deltas) -
 
     Of several sequences it gives the geometric mean, which one explosion cannot swamp.
     """
-    delta = deltas(unroll(X, net.u, net.W, net.b), net.W, net.v, np.ones(len(X)))
+    states = unroll(X, net.u, net.W, net.b).swapaxes(0, 1)
+    delta = np.array([deltas(h, net.W, net.v, 1.0) for h in states])
     with np.errstate(divide="ignore"):  # a saturated net passes back exactly nothing
-        return np.exp(np.log(np.linalg.norm(delta[::-1], axis=2)).mean(axis=1))
+        return np.exp(np.log(np.linalg.norm(delta[:, ::-1], axis=2)).mean(axis=0))
 
 
 def clip(g: Array, limit: float) -> Array:
@@ -110,7 +106,6 @@ def train(
     momentum: float = 0.9,
     decay: float = 0.0,
     limit: float = np.inf,
-    gradient: Callable[[Net, Array, Array], Net] = gradient,
     clip: Callable[[Array, float], Array] = clip,
 ) -> Iterator[Net]:
     """The net before and after each epoch of Δw ← αΔw − η (clip(∂E/∂w) + λw)."""
@@ -125,6 +120,19 @@ def train(
             *(new.reshape(old.shape) for new, old in zip(np.split(w, ends), net, strict=True))
         )
         yield net
+
+
+def recall_task(count: int, length: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Sequences that open with their target, −1 or +1, and go on with noise."""
+    X = rng.normal(0, 0.5, (count, length))
+    X[:, 0] = rng.choice([-1, 1], count)
+    return X, X[:, 0].copy()
+
+
+def noisy_problem(gain: float) -> tuple[Net, Array]:
+    """A fixed net of 32 units at this gain, and 20 sequences of 101 loud random inputs."""
+    net = random_net(32, np.random.default_rng(0), gain)
+    return net, np.random.default_rng(1).normal(0, 3, (20, 101))
 
 
 def windows(series: Array, length: int) -> tuple[Array, Array]:
@@ -144,6 +152,14 @@ def autoregression(X: Array, t: Array) -> Callable[[Array], Array]:
     """The AR(T) forecaster: a linear unit on the whole window, fitted by least squares."""
     w = least_squares(with_bias(X), t)
     return lambda X_new: with_bias(X_new) @ w
+
+
+def run_on(forecaster: Callable[[Array], Array], X: Array, steps: int) -> Array:
+    """Forecasts 1 … `steps` ahead, (N, steps): each output joins the window as the next input."""
+    length = X.shape[1]
+    for _ in range(steps):
+        X = np.column_stack([X, forecaster(X[:, -length:])])
+    return X[:, length:]
 
 
 def rmse(y: Array, t: Array) -> float:

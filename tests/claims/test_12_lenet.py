@@ -123,7 +123,7 @@ def test_where_the_live_networks_break(race, digits, seed):
         [network.error_rate(warp(images, **how), labels) for network in race(seed)]
         for how in ({"right": 2}, {"right": 6}, {"degrees": 60})
     )
-    assert 0.24 < min(near[:2]) and max(near[:2]) < 0.45 and near[2] < 0.13
+    assert min(near[:2]) > 0.24 and max(near[:2]) < 0.45 and near[2] < 0.13
     assert min(far) > 0.6 and min(turned) > 0.5
 
 

@@ -66,6 +66,21 @@ def test_an_autoregression_continues_a_sine():
     assert_allclose(forecaster(recurrent.windows(wave[38:], 2)[0]), wave[40:])
 
 
+def test_fed_its_own_output_a_sum_of_the_last_two_gives_fibonaccis_numbers():
+    ahead = recurrent.run_on(lambda X: X.sum(axis=1), np.array([[1.0, 1]]), 5)
+    assert_allclose(ahead, [[2, 3, 5, 8, 13]])
+
+
+def test_one_sequence_at_a_time_adds_up_to_the_batch():
+    net, X, t = problem(0)
+    total = np.zeros((3, 3))
+    for x, target in zip(X, t, strict=True):
+        h = recurrent.unroll(x, net.u, net.W, net.b)
+        delta = recurrent.deltas(h, net.W, net.v, target - h[-1] @ net.v - net.c)
+        total += recurrent.shared_gradient(h, delta)
+    assert_allclose(total, recurrent.gradient(net, X, t).W)
+
+
 @pytest.mark.parametrize("length", [0, 5])
 def test_a_window_that_does_not_fit_is_refused(length):
     with pytest.raises(ValueError, match="from 1 to 4"):
