@@ -94,7 +94,7 @@ labs.pixel_distance(distances=distances)
 #
 # ### Exercise 2: cancel the lamp
 #
-# Each pair has one $\mu$ and one $\sigma$, taken over both its pictures with NumPy's `mean` and `std`. No pair is blank, so $\sigma > 0$.
+# Each pair has one $\mu$ and one $\sigma$, taken over both its pictures with NumPy's `mean` and `std`. No pair is blank, so $\sigma$ is never zero.
 
 
 # %%
@@ -169,7 +169,7 @@ check("objects.mirror", mirror)
 # %% [markdown]
 # ### Exercise 4: four photographs
 #
-# Our toys are symmetrical, so the mirror image of the view from azimuth $a$ is the view from $360° - a$. You may photograph a new toy only **four** times, and you will add the mirror images. Set `azimuths` to a list of four angles, in degrees, so that every direction round the toy is **within 25°** of a view that you hold.
+# Our toys are symmetrical, so the mirror image of the view from azimuth $a$ is the view from $360^\circ - a$. You may photograph a new toy only **four** times, and you will add the mirror images. Set `azimuths` to a list of four angles, in degrees, so that every direction round the toy is **within 25°** of a view that you hold.
 
 # %%
 ### BEGIN SOLUTION

@@ -32,7 +32,7 @@ labs.machine_diagram()
 #
 # $$E(\mathbf{v}, \mathbf{h}) = -\mathbf{a}\cdot\mathbf{v} - \mathbf{b}\cdot\mathbf{h} - \sum_{j,i} h_j W_{ji} v_i \qquad\qquad p(\mathbf{v}, \mathbf{h}) = \frac{e^{-E(\mathbf{v}, \mathbf{h})}}{Z}$$
 #
-# So a positive weight makes its two units like being on together. $Z$ is the sum of $e^{-E}$ over all states, which makes the probabilities add up to 1. A picture's probability $p(\mathbf{v})$ is the sum over all the hidden states that could go with it. For a tiny machine you can list them all:
+# So a positive weight favours states in which its two units are both on. $Z$ is the sum of $e^{-E}$ over all states, which makes the probabilities add up to 1. A picture's probability $p(\mathbf{v})$ is the sum over all the hidden states that could go with it. For a tiny machine you can list them all:
 
 
 # %%
@@ -179,7 +179,7 @@ labs.learning_stripes(contrastive_step=contrastive_step)
 #
 # The stack is a **deep belief net**. The name is often stretched to any deep network, but it means this one: a model that can *generate* its inputs, with an RBM on top and one-way links leading down from it to the pixels.
 #
-# `rbm.train` repeats your step on batches of 64, for one epoch at each step size you give it. The top machine will have to make pictures from nothing, so it uses **persistent** chains, which carry on from batch to batch instead of restarting at the data, `k` steps at a time.
+# The data are 10,000 handwritten digits from MNIST, each 28 × 28 pixels, rounded to 0 or 1. `rbm.train` repeats your step on batches of 64, for one epoch at each step size you give it. The top machine will have to make pictures from nothing, so it uses **persistent** chains, which carry on from batch to batch instead of restarting at the data, `k` steps at a time.
 
 # %%
 images, labels = datasets.mnist()
@@ -199,7 +199,7 @@ stack = [first, second]
 # %% [markdown]
 # To sample, run Gibbs steps in the top RBM, and pass its state down through the lower one.
 #
-# **Predict.** The chains start from coin tosses, and the net has never seen a label. Will they all end at one blurred average digit, or at different ones?
+# **Predict.** The chains start from coin tosses, and the net has never seen a label. Will they all end at one blurred average digit, or at different ones? Press play.
 
 # %%
 labs.dreaming_digits(stack)
@@ -244,7 +244,7 @@ plots.curves(
 #
 # ## Edges, parts, faces
 #
-# What do the higher layers learn? It is easiest to see with faces. These are 398 photographs of 40 people (the ORL faces, from AT&T Laboratories Cambridge), whitened as in lesson 10 and lined up. The stack sees their mirror images too.
+# What do the higher layers learn? It is easiest to see with faces. Here are eight of 398 photographs of 40 people (the ORL faces, from AT&T Laboratories Cambridge), whitened as in lesson 10 and lined up. The stack sees their mirror images too.
 
 # %%
 plots.images(
@@ -297,7 +297,7 @@ labs.few_labels()
 #
 # - An RBM gives each picture a probability through an energy. Gibbs sampling draws from it, and contrastive divergence trains it on the difference between data and fantasies.
 # - A deep belief net is a stack of RBMs, trained one at a time. It can make pictures, or be fine-tuned to classify them.
-# - Unlabelled pictures teach edges, parts and wholes, which help when labels are few. Always compare with the untrained network.
+# - Unlabelled pictures can teach edges, parts and wholes, and features learned from them help when labels are few. Always compare with the untrained network.
 #
 # **Further reading.** Hinton, Osindero and Teh, *A fast learning algorithm for deep belief nets* (2006). Lee, Grosse, Ranganath and Ng, *Convolutional deep belief networks for scalable unsupervised learning of hierarchical representations* (2009), of which the face stack is a small cousin. Le and others, *Building high-level features using large scale unsupervised learning* (2012).
 #

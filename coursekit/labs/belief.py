@@ -144,7 +144,7 @@ def learning_stripes(contrastive_step: Callable[..., Any] | None = None) -> Lab:
             curve.text(_UPDATES, 0.1 - np.log(count), words, ha="right", fontsize=9)
 
         def draw(run: _Stripes) -> None:
-            shown = np.clip(run.likelihoods, -99, 0)
+            shown = np.clip(run.likelihoods[: run.now + 1], -99, 0)
             curve.plot(_EVERY * np.arange(len(shown)), shown, color=BLUE)
             curve.plot(_EVERY * run.now, shown[run.now], "o", color=RED, markeredgecolor=INK)
             if not shown[run.now] > -9:

@@ -33,7 +33,9 @@ def toy_box(figure: Figure) -> str:
     """All fifty toys in one pose, as the left camera sees them."""
     figure.set_size_inches(WIDTH, 4.7)
     axes, rows = figure.subplots(), range(len(CATEGORIES))
-    sheet = np.block([[photograph(c, i, *_POSE)[0, 0] for i in range(INSTANCES)] for c in rows])
+    toys = np.array([[photograph(c, i, *_POSE)[0, 0] for i in range(INSTANCES)] for c in rows])
+    spaced = np.pad(toys, ((0, 0), (0, 0), (2, 2), (2, 2)), constant_values=toys.max())
+    sheet = np.vstack([np.hstack(row) for row in spaced])
     draw_image(axes, sheet / 255, extent=(-0.5, INSTANCES - 0.5, len(rows) - 0.5, -0.5))
     axes.set(xticks=range(INSTANCES), xlabel="instance", yticks=rows, yticklabels=CATEGORIES)
     return "Five rows of ten grey toys: four-legged animals, humans, planes, trucks and cars."

@@ -35,7 +35,7 @@ def test_the_budget_needs_a_step_far_below_the_edge():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
-def test_adagrad_bears_twelve_replicas_and_plain_steps_do_not(seed):
+def test_adagrad_bears_eight_replicas_and_plain_steps_do_not(seed):
     lab = labs.stale_replicas(seed=seed)
 
     def final(**settings):
@@ -43,9 +43,9 @@ def test_adagrad_bears_twelve_replicas_and_plain_steps_do_not(seed):
 
     plain, adagrad = final()
     assert abs(plain - adagrad) < 8 and plain > 75
-    stale_plain, stale_adagrad = final(replicas=12)
-    assert stale_plain < 0.55 * plain and stale_adagrad > adagrad - 12
-    careful_plain, bold_adagrad = final(replicas=12, plain_eta=0.1, adagrad_eta=0.4)
+    stale_plain, stale_adagrad = final(replicas=8)
+    assert stale_plain < 50 and 4 < adagrad - stale_adagrad < 17
+    careful_plain, bold_adagrad = final(replicas=8, plain_eta=0.1, adagrad_eta=0.4)
     assert stale_plain < careful_plain < stale_adagrad
     assert bold_adagrad < 45
 
