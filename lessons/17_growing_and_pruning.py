@@ -17,6 +17,7 @@ import numpy as np
 from coursekit import check, hint, labs, plots
 from coursekit.models import cascade, pruning, pruning_digits
 from coursekit.models.linear import with_bias
+from coursekit.progress import progress
 
 # %% [markdown]
 # ## Growing: one unit at a time
@@ -61,7 +62,7 @@ check("pruning.scores", scores)
 
 # %%
 points, t = cascade.two_spirals()
-Z, w, rng = with_bias(points), np.zeros(3), np.random.default_rng(1)
+Z, w, rng = with_bias(points), np.zeros(3), np.random.default_rng(0)
 for _ in range(30):
     w = cascade.train_output(w, Z, t, steps=300)
     y = np.tanh(Z @ w)
@@ -178,9 +179,9 @@ labs.pruned_digits(remove_lowest=remove_lowest, input_saliency=input_saliency)
 # %% [markdown]
 # <details><summary><b>What you saw</b></summary>
 #
-# 1. Saliency loses less than one point, and magnitude about seven. Chance ruins the network. Saliency clears the left and right edges of the picture first, where there is hardly ever ink.
+# 1. On this network saliency loses less than one point, and magnitude about seven. Chance ruins it. Saliency clears the left and right edges of the picture first, where there is hardly ever ink.
 # 2. No: from 80% on, magnitude wins. Each saliency assumes that all the *other* weights stay put, and by then most have gone. The method is less optimal than its name.
-# 3. Only magnitude's. The first layer's weights now all look small, so they go first. Saliency is unmoved, because $\lambda$ grows by just the factor by which $w^2$ shrinks.
+# 3. Only magnitude's. The first layer's weights now all look small, so more of them go. Here that happens to help at 50% and hurt at 90%: the ranking hangs on an arbitrary choice of units. Saliency is unmoved, because $\lambda$ grows by just the factor by which $w^2$ shrinks.
 #
 # </details>
 #
@@ -226,33 +227,30 @@ check("pruning.plan", plan)
 
 
 # %%
-def rewire(net, wanted):
-    """Swap 36 connections. Of the missing ones, those most `wanted` grow."""
+def rewire(net, way, rng):
+    """Swap 2% of all the connections, which is 36."""
+    if way == "fixed wiring":
+        return net
     net = pruning.prune(net, np.abs(net.w), 0.92)
-    return pruning.regrow(net, wanted(net), 36)
+    slope, luck = np.abs(pruning.gradient(net, X, T)), rng.random(len(net.w))
+    return pruning.regrow(net, slope if way == "regrown by slope" else luck, 36)
 
-
-rng = np.random.default_rng(0)
-ways = {
-    "regrown by slope": lambda net: rewire(net, lambda net: np.abs(pruning.gradient(net, X, T))),
-    "regrown at random": lambda net: rewire(net, lambda net: rng.random(len(net.w))),
-    "fixed wiring": lambda net: net,
-}
 
 # %%
+rng, history = np.random.default_rng(0), {}
 start = pruning.train(pruning.prune(net, rng.random(len(net.w)), 0.9), X, T, 1e-4, 100)
-history = {}
-for name, change in ways.items():
+for way in progress(["regrown by slope", "regrown at random", "fixed wiring"], "rewiring"):
     nets = [start]
     for _ in range(6):
-        nets.append(pruning.train(change(nets[-1]), X, T, 1e-4, 100))
-    history[name] = [100 * pruning.accuracy(each, *held_out) for each in nets]
+        nets.append(pruning.train(rewire(nets[-1], way, rng), X, T, 1e-4, 100))
+    history[way] = [100 * pruning.accuracy(each, *held_out) for each in nets]
 
+# %%
 plots.curves(
     history,
     xlabel="rounds of 100 epochs, always with 181 weights",
     ylabel="held-out digits right (%)",
-    description="Fixed wiring stays nearly level. Both kinds of rewiring climb well above it.",
+    description="Fixed wiring soon levels off. Both kinds of rewiring climb well above it.",
 )
 
 # %% [markdown]

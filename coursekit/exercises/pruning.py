@@ -227,7 +227,7 @@ INPUT_SALIENCY = Exercise(
         Mistake(
             "weight-not-squared",
             _saliency_with(weight=lambda W: W / 2),
-            "The weight is not squared. A parabola rises on both sides, so no saliency is negative.",
+            "The weight is not squared. A bowl rises on both sides, so no saliency is negative.",
         ),
         Mistake(
             "slope-not-squared",

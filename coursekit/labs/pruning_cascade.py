@@ -93,10 +93,10 @@ def growing_cascade(scores: Callable[..., Array] | None = None) -> Lab:
             net = growth.nets[-1]
             Z = cascade.features(net.hidden, grid)
             if net.hidden:
-                draw_regions(newest, (Z[:, -1] + 1) / 2, 0.45)
+                draw_regions(newest, (Z[:, -1] + 1) / 2)
             else:
                 stamp(newest, "no hidden unit yet")
-            draw_regions(whole, Z @ net.w > 0, 0.45)
+            draw_regions(whole, Z @ net.w > 0)
             curve.plot(growth.wrong[:, 0], "o-", color=INK, markersize=3)
             curve.plot(growth.wrong[:, 1], "--", color=RED)
 
