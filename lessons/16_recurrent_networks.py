@@ -209,13 +209,13 @@ def clip(g, limit):
 check("recurrent.clip", clip)
 
 # %% [markdown]
-# Here is a made-up test of memory. The first input is −1 or +1, the rest are noise, and at the end the net must say what the first one was. Six nets of 12 units try it, each from its own random start.
+# Here is a made-up test of memory. The first input is −1 or +1, the rest are noise, and at the end the net must say what the first one was. Six nets of 12 units try it, each from its own random start, with your `clip` at work.
 #
 # **Predict**, and press *Train* after each change:
 #
-# 1. At gain 0.3 they learn sequences of 5. Will they learn sequences of 30?
+# 1. At gain 0.3 they learn sequences of 5. Will they learn sequences of 30, where the gradient has further to go?
 # 2. Stay at 30. Will gain 1.1 do better? Will gain 2?
-# 3. Which of the failures will clipping cure: gain 2, gain 0.3, or both?
+# 3. At gain 2, turn clipping off. Does it matter?
 
 # %%
 labs.first_input_recall(clip=clip)
@@ -223,9 +223,9 @@ labs.first_input_recall(clip=clip)
 # %% [markdown]
 # <details><summary><b>What you saw</b></summary>
 #
-# 1. Most stay at chance. One unit could do the job, as you saw in the echo lab, but the gradient that would teach it has vanished on the way.
-# 2. At 1.1 nearly all learn. At 2 the gradient leaps into the thousands, one such step wrecks the weights, and most fail.
-# 3. Clipping rescues gain 2, and does nothing for 0.3. It can shorten a gradient, but cannot bring back one that has faded.
+# 1. Most stay at chance. One unit could do the job, as you saw in the echo lab, but the gradient that would teach it has vanished on the way. Clipping cannot bring it back.
+# 2. At both gains, all or nearly all learn. At 2, look how far the gradient rises above the limit.
+# 3. It does. Gradients in the thousands now become steps, which throw the weights far off, and many of the nets never recover.
 #
 # </details>
 #

@@ -238,7 +238,7 @@ SHARED_GRADIENT = Exercise(
         r"Step $k$ adds $-\delta_{k,i}\,h_{k-1,j}$ to entry $(i, j)$. `np.outer` makes all the "
         "entries at once.",
         "`delta` starts at step 1 and `h` at step 0, so equal rows already belong together. "
-        "Subtract `np.outer(delta[k], h[k])` from an (H, H) array of zeros, for each row of `delta`.",
+        "Subtract `np.outer(delta[k], h[k])` from an (H, H) array of zeros, for each k.",
     ),
     mistakes=(
         Mistake(
@@ -381,7 +381,7 @@ CLIP = Exercise(
         Mistake(
             "each-entry",
             lambda g, limit: np.clip(g, -limit, limit),
-            "You cut each entry off by itself, which turns the vector. Scale them all by one factor.",
+            "You cut each entry off by itself, which turns the vector. Scale all by one factor.",
         ),
         Mistake(
             "always",

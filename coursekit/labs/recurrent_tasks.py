@@ -94,7 +94,7 @@ def first_input_recall(clip: Callable[..., Array] | None = None) -> Lab:
     controls = [
         Slider("length", "sequence length", 5, 5, 40, step=5),
         Slider("gain", "starting gain", 0.3, 0.1, 3.0, step=0.1),
-        Toggle("clipping", "clip the gradient", False),
+        Toggle("clipping", "clip the gradient", True),
     ]
     shows = "One input sequence, then six nets' accuracy and gradient length at each epoch."
     return Lab(shows, controls, lambda trained: trained, stage, describe, [rule], train)
