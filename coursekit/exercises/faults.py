@@ -74,7 +74,8 @@ def malformed(
     try:
         value = fit(call.value, right, any_size)
     except Misfit as misfit:
-        return _wrong_form(call.value, right, f"Your answer gave {misfit}.", tolerance)
+        computed = bool(attempt.parameters)
+        return _wrong_form(call.value, right, f"Your answer gave {misfit}.", tolerance, computed)
     if not np.isfinite(numbers(value)).all() and np.isfinite(numbers(right)).all():
         cause = f"NumPy says: {call.warning}." if call.warning else ""
         return Fault(
@@ -85,7 +86,7 @@ def malformed(
     return None
 
 
-def _wrong_form(value: Any, right: Any, message: str, tolerance: float) -> Fault:
+def _wrong_form(value: Any, right: Any, message: str, tolerance: float, computed: bool) -> Fault:
     if (
         isinstance(right, tuple)
         and isinstance(value, tuple)
@@ -97,9 +98,9 @@ def _wrong_form(value: Any, right: Any, message: str, tolerance: float) -> Fault
             return Fault("transposed", f"{message} Rows and columns have changed places.")
         if value.size == right.size and same(value.ravel(), right.ravel(), tolerance):
             message += " The numbers are right; only the shape is not."
-        elif value.ndim > right.ndim:
+        elif computed and value.ndim > right.ndim:
             message += " Is a sum missing, or does a `*` stand where `@` should?"
-        elif value.ndim < right.ndim:
+        elif computed and value.ndim < right.ndim:
             message += f" A sum or product has collapsed an axis that {form(right)} keeps."
     return Fault("wrong-shape", message)
 
@@ -121,7 +122,8 @@ def distortion(
 
     if gives([-row for row in wanted]):
         return Fault(
-            "negated", "Every number has the wrong sign. Look at the order of a subtraction."
+            "negated",
+            "Every number has the wrong sign. Look for a stray minus, or a subtraction turned round.",
         )
     # With a single number to go by, any wrong answer would be "off by a factor".
     if sum(np.count_nonzero(row) for row in wanted) < 2:

@@ -70,7 +70,7 @@ def fit(value: Any, like: Any, any_size: bool = False) -> Any:
             return {key: fit(value[key], like[key], any_size) for key in like}
     elif type(value) is type(like):
         return value
-    raise Misfit(f"{form(value)} where {form(like)} is needed")
+    raise Misfit(f"{form(value)}, and should give {form(like)}")
 
 
 def leaves(value: Any) -> Iterator[Any]:

@@ -126,8 +126,7 @@ class Lab:
             except (Exception, TimeUp, SystemExit) as error:
                 if not self._runs_own_code():
                     raise
-                problem = str(error) if isinstance(error, Unusable) else Failure.of(error).explain()
-                problem += "\nMend your function, then run its cell and this one again."
+                problem = _explained(error)
                 picture = self._last_picture or stage.backdrop(f"{self.shows} {problem}")
         return Frame(picture, readout, " ".join(rule.credit for rule in self.rules), problem)
 
@@ -144,6 +143,17 @@ class Lab:
         from coursekit.labs.view import show  # widgets load only inside a notebook
 
         show(self)
+
+
+def _explained(error: BaseException) -> str:
+    failure = Failure.of(error)
+    if isinstance(error, Unusable):
+        cause = str(error)
+    elif failure.line or failure.hung:
+        cause = failure.explain()
+    else:
+        cause = f"The lab could not go on with your function. {failure.kind}: {failure.message}"
+    return f"{cause}\nMend your function, then run its cell and this one again."
 
 
 def lab(build: Callable[..., Lab]) -> Callable[..., Lab]:

@@ -67,9 +67,10 @@ def _transport(control: Player, slider: Any) -> Any:
         step=control.step,
         interval=control.milliseconds,
         show_repeat=False,
+        layout={"flex": "none"},
     )
     widgets.jslink((play, "value"), (slider, "value"))
-    step = widgets.Button(description="Step", layout={"width": "auto"})
+    step = widgets.Button(description="Step", layout={"width": "auto", "flex": "none"})
     step.on_click(lambda _: setattr(slider, "value", slider.value + control.step))
     slider.layout.width = "640px"
     return widgets.HBox([slider, play, step])

@@ -17,10 +17,17 @@ def draw_classes(
     axes: Axes, points: Array, labels: Array, names: Sequence[str], size: float = 5, **style: Any
 ) -> None:
     """A colour and a marker for each class; `names` go with the labels in rising order."""
-    style = {"markeredgecolor": "white", "markeredgewidth": 0.4, "markersize": size, **style}
     for index, label in enumerate(np.unique(labels)):
-        cues: dict[str, Any] = {"marker": MARKERS[index % 10], "color": COLOURS[index % 10]}
-        axes.plot(*points[labels == label].T, linestyle="", label=names[index], **cues, **style)
+        marker = MARKERS[index % 10]
+        cues: dict[str, Any] = {
+            "marker": marker,
+            "markersize": size * (1.25 if marker in "^v<>*" else 1),  # pointed ones look smaller
+            "color": COLOURS[index % 10],
+            "markeredgecolor": "white",
+            "markeredgewidth": 0.4,
+            **style,
+        }
+        axes.plot(*points[labels == label].T, linestyle="", label=names[index], **cues)
 
 
 def draw_boundary(axes: Axes, w: Array, level: float = 0.0, **style: Any) -> bool:
