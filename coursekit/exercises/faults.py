@@ -123,7 +123,7 @@ def distortion(
     if gives([-row for row in wanted]):
         return Fault(
             "negated",
-            "Every number has the wrong sign. Look for a stray minus, or a subtraction turned round.",
+            "Every number has the wrong sign. Look for a stray minus, or a reversed subtraction.",
         )
     # With a single number to go by, any wrong answer would be "off by a factor".
     if sum(np.count_nonzero(row) for row in wanted) < 2:
