@@ -106,7 +106,7 @@ labs.threshold_and_prior(posterior=posterior)
 #
 # 1. Where the curves cross, near 4.9 cm. There the posterior is 0.5. Anywhere else, you give some lengths to the species that is the rarer one at those lengths.
 # 2. No. On these bell curves, the least is about 10%. Where both species have petals of the same length, no rule that sees only the length can tell them apart.
-# 3. Left, to about 4.4 cm. When virginica is common, it takes a shorter petal to convince you otherwise.
+# 3. Left, to about 4.45 cm. When virginica is common, it takes a shorter petal to convince you otherwise.
 #
 # </details>
 #

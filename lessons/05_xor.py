@@ -32,10 +32,8 @@ from coursekit import check, hint, labs
 #
 # A **threshold unit** first takes the weighted sum $s = w_0 + w_1 x_1 + w_2 x_2$, called its **net input**. It **fires**, with output 1, if $s > 0$. Otherwise, even at exactly zero, its output is 0. This is the perceptron with 0 in place of −1, so that its output can be another unit's input bit.
 
+
 # %%
-corners = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
-
-
 def step(s):
     return np.where(s > 0, 1, 0)
 
@@ -81,11 +79,11 @@ for M in (2, 3, 4):
 labs.two_layer_network()
 
 # %% [markdown]
-# A layer's weights form a matrix, with **one row for each unit, and that unit's bias first**. Here the hidden layer $W$ has shape (2, 3), and the output layer $V$ has shape (1, 3). Every layer needs a dummy 1 of its own. So in this lesson `X` holds only the $M$ real inputs, **with no column of ones**, and each layer supplies the 1.
+# A layer's weights form a matrix, with **one row for each unit, and that unit's bias first**. So $w_{21}$ leads to unit 2 from input 1. Here the hidden layer $W$ has shape (2, 3), and the output layer $V$ has shape (1, 3). Every layer needs a dummy 1 of its own. In this lesson, therefore, `X` holds only the $M$ real inputs, **with no column of ones**, and each layer supplies the 1.
 #
 # ### Exercise 1: a layer
 #
-# Return the net input of every unit for every example, with a row for each example and a column for each unit. Do not apply the threshold. For instance, the unit `[-1, 2, 3]` gives the example `[1, 0]` the net input $-1 + 2 \cdot 1 + 3 \cdot 0 = 1$.
+# Return the net input of every unit for every example, with a row for each example and a column for each unit. Do not apply the threshold. For instance, the unit `[-1, 2, 3]` gives the example `[1, 0]` the net input ${-1 + 2 \cdot 1 + 3 \cdot 0 = 1}$.
 
 
 # %%
@@ -129,11 +127,11 @@ check("xor.collapse", collapse)
 # %% [markdown]
 # ## Bend the space
 #
-# To stop the collapse, pass each net input through something that is not a straight line: an **activation function**. The threshold is one. Another is the **sigmoid**, $\sigma(s) = 1/(1 + e^{-s})$, a smooth step that rises from 0 to 1 and is ½ at $s = 0$.
+# To stop the collapse, pass each net input through something that is not a straight line: an **activation function**. The threshold is one. Another is the **sigmoid**, $\sigma(s) = 1/(1 + e^{-s})$, a smooth step that rises from 0 to 1 and is ½ at ${s = 0}$.
 #
 # The output unit never sees $(x_1, x_2)$. It sees $(h_1, h_2)$, a point in **hidden space**, and draws its one line *there*. So the hidden layer's job is to move the four points to where a line can part them.
 #
-# The lab runs your `net_inputs`. On the left, each hidden unit draws a line, with an arrow to the side where it fires. On the right is hidden space, with the output unit's line if there is one that works. At the start, $h_1$ copies $x_1$ and $h_2$ copies $x_2$, which gains nothing.
+# The lab runs your `net_inputs`. On the left, each hidden unit draws a line, with an arrow to the side where it fires. On the right is hidden space, with the output unit's line if there is one that works; the left is then shaded by the whole network's answer. At the start, $h_1$ copies $x_1$ and $h_2$ copies $x_2$, which gains nothing.
 #
 # **Predict**, and then try each one:
 #
@@ -227,7 +225,7 @@ check("xor.table_network", table_network)
 labs.stairs_and_slopes()
 
 # %% [markdown]
-# With thresholds, $E$ is a staircase. A small nudge flips no unit, so the slope is zero everywhere except at the jumps, where it is not defined. Descent has no idea which way to go. The delta rule got round this by learning from the net input, without the threshold. That will not do for a hidden layer, because without its activation the network collapses.
+# With thresholds, $E$ is made of flat steps. A small nudge flips no unit, so the slope is zero everywhere except at the jumps, where it is not defined. Descent has no idea which way to go. The delta rule got round this by learning from the net input, without the threshold. That will not do for a hidden layer, because without its activation the network collapses.
 #
 # The sigmoid meets both needs: it bends, and it has a slope everywhere, if a faint one far from the middle. That is why it replaces the threshold from here on. Lesson 6 studies one sigmoid unit, and lesson 8 trains layers of them.
 #

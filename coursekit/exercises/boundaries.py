@@ -86,7 +86,7 @@ POSTERIOR = Exercise(
         Mistake(
             "summed-over-flowers",
             lambda d0, d1, p: p * d1 / np.sum((1 - p) * d0 + p * d1),
-            "Your total runs over all the flowers. Each flower has its own, so leave out the `sum`.",
+            "Your total runs over all the flowers. Each flower has its own, so drop the `sum`.",
         ),
         Mistake(
             "decided",
@@ -118,7 +118,7 @@ DISCRIMINANT = Exercise(
         "One row's score is `np.sum(w * row)`. You need that for every row.",
         r"Multiplying a matrix by a vector takes the dot product with each row: the scores are "
         r"$X\mathbf{w}$.",
-        "Use `@` with the matrix on the left and the weights on the right, and `return` the result.",
+        "Use `@` with the matrix on the left and the weights on the right. Return the result.",
     ),
     mistakes=(
         Mistake(

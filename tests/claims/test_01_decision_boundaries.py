@@ -32,7 +32,7 @@ def test_the_tree_calls_your_flower_versicolor():
     assert YOUR_FLOWER[0] > 2.45 and 0.8 < YOUR_FLOWER[1] < 1.75
 
 
-@pytest.mark.parametrize(("prior", "best"), [(0.5, 4.9), (0.9, 4.4)])
+@pytest.mark.parametrize(("prior", "best"), [(0.5, 4.9), (0.9, 4.45)])
 def test_the_best_threshold_is_where_the_posterior_is_a_half(prior, best):
     cut = labs.threshold_and_prior().result(prior=prior)
     exact = (1 - prior) * BELLS[0].sf(cut.lengths) + prior * BELLS[1].cdf(cut.lengths)
