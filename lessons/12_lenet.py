@@ -263,7 +263,8 @@ labs.misread_digits()
 # **Predict.** Nobody told C1 what to look for. What will its maps pick out? Then move the digit one pixel at a time: how far must it go for the pattern in S4 to move by one?
 
 # %%
-labs.digit_maps(convolve=convolve, max_pool=max_pool, live=live["LeNet"])
+live_lenet = live["LeNet"]
+labs.digit_maps(convolve=convolve, max_pool=max_pool, live=live_lenet)
 
 # %% [markdown]
 # <details><summary><b>What you saw</b></summary>

@@ -89,7 +89,7 @@ def distorted_digits(live: Mapping[str, Network] | None = None) -> Lab:
             points = np.array([(each.amount, each.errors[name]) for each in series])
             marker = MARKERS[index % len(MARKERS)]
             curves.plot(*points.T, label=name, marker=marker, markersize=4, **line_style(index))
-        curves.set(xlabel=series[0].unit, ylabel="digits misread (%)", ylim=(0, 100))
+        curves.set(xlabel=series[0].unit, ylabel="digits misread (%)", ylim=(-3, 100))
         curves.set_title(f"Error on the first {_DIGITS:,} test digits")
         legend_below(figure)
 
