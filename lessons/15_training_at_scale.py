@@ -9,7 +9,7 @@
 # - train one network on several processes in three ways, and lose a process without harm,
 # - tell from measurements whether more machines would help.
 #
-# It takes about 75 minutes. The three methods are those of that team's system, DistBelief (Dean et al., 2012). You will run them on [Dask](https://distributed.dask.org), a library that hands work to other processes, called **workers**.
+# It takes about 75 minutes. The three methods are those of that team's system, DistBelief (Dean et al., 2012). You will run them on [Dask](https://distributed.dask.org), a library that hands work to other processes, called **workers**. If it is missing, run `%pip install distributed` in a cell.
 
 # %%
 import os
@@ -58,7 +58,7 @@ def stale_path(start, curvature, eta, staleness, steps):
 check("scale.stale_path", stale_path)
 
 # %% [markdown]
-# **Predict.** Here $\lambda = 1$, so with fresh slopes the edge is $\eta = 2$, and $\eta = 0.5$ has room to spare. How stale can the slopes get before it diverges: 2 steps, 10, or any number? Decide, then drag.
+# **Predict.** Here $\lambda = 1$, so with fresh slopes the **edge**, beyond which descent diverges, is $\eta = 2$, and $\eta = 0.5$ has room to spare. How stale can the slopes get before it diverges: 2 steps, 10, or any number? Decide, then drag.
 
 # %%
 labs.stale_bowl(stale_path=stale_path)
@@ -78,7 +78,7 @@ labs.stale_bowl(stale_path=stale_path)
 #
 # ### Exercise 2: a step for 21 replicas
 #
-# A bowl has $\lambda = 4$, the staleness is 20, and $w_0 = 1$. Choose `patient_eta` so that $|w|$ stays at or below 0.01 **from step 150 on**. In lesson 3 the best step lay just under the edge. Is that still so? Try values with your `stale_path`.
+# A bowl has $\lambda = 4$, the staleness is 20, and $w_0 = 1$. Choose `patient_eta` so that $|w|$ stays at or below 0.01 **from step 150 on**. With fresh slopes the best step on a bowl is $1/\lambda$, which is half the edge. Is half the edge still right? Try values with your `stale_path`.
 
 # %%
 ### BEGIN SOLUTION
@@ -117,7 +117,7 @@ check("scale.adagrad_step", adagrad_step)
 # %% [markdown]
 # The next lab trains a small network on handwritten digits from MNIST, shrunk to 7×7 pixels. It is a *replay* in one process: the replicas take strict turns, so the same settings always give the same result.
 #
-# **Predict.** With one replica, the two rules end about level. With 8, which of them still learns? Can another $\eta$ rescue the other?
+# **Predict.** The server either takes plain steps, $w \leftarrow w - \eta\,g$, or uses your Adagrad. With one replica, both pass 80% right. With 8, which of them still learns? Can another $\eta$ rescue the other?
 
 # %% tags=["main-lab"]
 labs.stale_replicas(adagrad_step=adagrad_step)
@@ -157,7 +157,7 @@ print(f"{len(net.parameters):,} weights; this computer has {os.cpu_count()} core
 #
 # With one replica, intervals of 1 and plain steps on the server, this is exactly ordinary mini-batch descent.
 #
-# The next cell starts five worker processes: two shards and three replicas. They listen only to this computer, and end with the `with` block, even if you interrupt it. It times 1, 2 and 3 replicas, for later. Then comes a longer run in which replica 0 ends its own process, without warning, after the server's 40th update. Allow half a minute.
+# The next cell starts five worker processes: two shards and three replicas. They listen only to this computer, and end with the `with` block, even if you interrupt it (each then prints a harmless `KeyboardInterrupt`). It times 1, 2 and 3 replicas, for later. Then comes a longer run in which replica 0 ends its own process, without warning, after the server's 40th update. Allow half a minute.
 #
 # If you have a Dask cluster with this course installed on its workers, put its scheduler's address in `SCHEDULER`, and the same code runs there. The crash then ends one of *its* workers. With more cores, raise `REPLICAS`.
 #
@@ -172,7 +172,7 @@ with cluster.workers(plan["shards"] + REPLICAS, SCHEDULER) as client:
         downpour.train(client, net, X, labels, replicas, pushes=64, **plan)
         for replicas in range(1, REPLICAS + 1)
     ]
-    unlucky = downpour.train(client, net, X, labels, REPLICAS, pushes=128, crash_at=40, **plan)
+    unlucky = downpour.train(client, net, X, labels, REPLICAS, pushes=160, crash_at=40, **plan)
 
 print(f"test digits right: {1 - unlucky.network.error_rate(X_test, test_labels):.1%}")
 
@@ -234,7 +234,7 @@ def split_backward(W_parts, D_parts):
 check("scale.split_backward", split_backward)
 
 # %% [markdown]
-# Now run Sandblaster and a split layer, each on two workers. SciPy's L-BFGS just calls a function for the error and gradient on 10,000 digits, and never learns that other processes do the work. The last line times two square layers, 64 and 1,024 units wide, forward and back.
+# Now run Sandblaster and a split layer, each on two workers. SciPy's L-BFGS just calls a function for the error and gradient on 10,000 digits, and never learns that other processes do the work. The last line times two square layers, 64 and 1,024 units wide, forward and back. Allow ten seconds.
 #
 # **Predict.** Will two workers halve the time of either?
 
@@ -264,7 +264,7 @@ differences = {
     "split layer, ∂E/∂W": dW - D.T @ batch,
 }
 for name, difference in differences.items():
-    print(f"{name}: differs by at most {np.abs(difference).max():.0e}")
+    print(f"{name}: differs by at most {np.abs(difference).max():.1g}")
 
 # %%
 blasted = net.copy()
@@ -274,6 +274,8 @@ for width, (whole, split) in laps.items():
     print(f"a layer {width} wide: {1000 * whole:.1f} ms whole, {1000 * split:.1f} ms split")
 
 # %% [markdown]
+# L-BFGS gets about 90% of the digits right from some two dozen gradients, but each of those took a pass through all 10,000 examples.
+#
 # Expect the narrow layer to be far slower split than whole: it is all messages. Make a square layer 16 times as wide, and it has 256 times the arithmetic, but only 16 times the numbers to send. So **larger models gain more**, though the wide layer here may still not break even. In the paper, a speech network with 42 million weights was at best 2.2 times as fast, on 8 machines. The image network with 1.7 billion was over 12 times as fast on 81.
 #
 # ## Did more workers help?
@@ -293,7 +295,7 @@ for run, to in zip(runs, arrivals, strict=True):
 #
 # $$\text{time} = \underbrace{P\,\bigl(1 + a\,(R - 1)\bigr)}_{\text{pushes needed}} \;\times\; \underbrace{\max\left(\frac{c + m}{R},\; \frac{b}{K}\right)}_{\text{seconds between pushes}}$$
 #
-# The lab takes $c$, $m$, $b$ and $P$ from your run with one replica, and fits $a$ to all three. If your processes had to share cores, the measured points will lie above its curve. Three short runs are thin evidence for 512 machines, so trust the shape and not the numbers.
+# The lab takes $c$, $m$, $b$ and $P$ from your run with one replica, and fits $a$ to all three runs. If your processes had to share cores, the measured points will lie above its curve. Three short runs are thin evidence for 512 machines, so trust the shape and not the numbers.
 #
 # **Predict**, and then try each one:
 #

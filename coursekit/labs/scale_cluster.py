@@ -64,7 +64,7 @@ def downpour_record(figure: Figure, run: Run, X: Array, labels: Array) -> str:
     ages.set(xlabel="staleness τ", ylabel="pushes", title="Measured staleness")
     accuracy = [100 * (1 - net.error_rate(X, labels)) for net in run.networks.values()]
     learning.plot(list(run.networks), accuracy, ".-", color=BLUE)
-    learning.set(ylim=(min(88, accuracy[-1] - 5), 100), xlabel="updates", title="Learning")
+    learning.set(ylim=(min(75, accuracy[-1] - 5), 100), xlabel="updates", title="Learning")
     learning.set_ylabel("test digits right (%)")
     lost = "".join(f" Replica {number} is lost, and the others go on." for number in run.lost)
     return (
@@ -120,7 +120,9 @@ def scaling_model(runs: Sequence[Run], arrivals: Sequence[cost_model.Arrival]) -
         )
 
     controls = [
-        Slider("penalty", "penalty a", min(round(fitted.penalty, 2), 1.0), 0.0, 1.0, step=0.01),
+        Slider(
+            "penalty", "penalty a", min(round(float(fitted.penalty), 2), 1.0), 0.0, 1.0, step=0.01
+        ),
         Notches("shards", "shards", 2, (1, 2, 4, 8, 16, 32, 64)),
         Notches("work", "computing ×", 1, (1, 3, 10, 30, 100)),
     ]

@@ -183,7 +183,8 @@ def train(
         for i, host in enumerate(hosts[shards:]):
             job = i, network, shares[i], server, settings, None if i else crash_at
             tasks.append(client.submit(run_replica, *job, workers=host, pure=False))
-        for _ in progress(_updates(server[0], tasks), f"replicas: {replicas}", settings.pushes):
+        label = f"replicas: {replicas}" + (", one will crash" if crash_at is not None else "")
+        for _ in progress(_updates(server[0], tasks), label, settings.pushes):
             pass
         lost = tuple(i for i, task in enumerate(tasks) if task.status != "finished")
         if len(lost) == replicas:

@@ -24,7 +24,7 @@ class Part:
         return X @ self.W.T
 
     def backward(self, D: Array) -> Array:
-        """Given ∂E/∂Y for these units, keep ∂E/∂W, and return their share of ∂E/∂X."""
+        """Given ∂E/∂S for these units, keep ∂E/∂W, and return their share of ∂E/∂X."""
         self.dW = D.T @ self.X
         return D @ self.W
 

@@ -1,5 +1,7 @@
 """What 14_deep_belief_networks says, checked on the machines that it trains."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -106,6 +108,9 @@ def test_the_layers_draw_edges_then_parts_then_faces():
 
     assert min(scores(trained)) > 0.55 and max(scores(untrained)) < 0.3
     assert abs(scores([*trained[:2], untrained[2]])[2]) < 0.3
+    # Nor does the ban on negative weights make a face out of a random mixture.
+    machine = replace(untrained[2].machine, W=np.maximum(untrained[2].machine.W, 0))
+    assert abs(scores([*trained[:2], replace(untrained[2], machine=machine)])[2]) < 0.3
 
 
 def test_learned_filters_beat_random_ones_and_pixels_on_every_draw_of_100_labels():

@@ -30,7 +30,7 @@ def test_the_budget_needs_a_step_far_below_the_edge():
         path = stale.bowl_path(1, 4, share * stale.edge(20) / 4, 20, 600)
         return np.abs(path[150:]).max() <= 0.01
 
-    assert [settled(share) for share in (0.1, 0.3, 0.4, 0.6, 0.9)] == [0, 1, 1, 0, 0]
+    assert [settled(share) for share in (0.1, 0.3, 0.4, 0.5, 0.9)] == [0, 1, 1, 0, 0]
 
 
 @pytest.mark.slow
@@ -42,7 +42,7 @@ def test_adagrad_bears_eight_replicas_and_plain_steps_do_not(seed):
         return [run[-1] for run in lab.result(**settings)[1:]]
 
     plain, adagrad = final()
-    assert abs(plain - adagrad) < 8 and plain > 75
+    assert min(plain, adagrad) > 79
     stale_plain, stale_adagrad = final(replicas=8)
     assert stale_plain < 50 and 4 < adagrad - stale_adagrad < 17
     careful_plain, bold_adagrad = final(replicas=8, plain_eta=0.1, adagrad_eta=0.4)
@@ -53,7 +53,7 @@ def test_adagrad_bears_eight_replicas_and_plain_steps_do_not(seed):
 def test_downpour_passes_96_percent_though_a_replica_is_lost(names):
     run = names["unlucky"]
     assert run.lost == (0,) and run.shards == 2
-    assert len(run.pushed_by) == 128 and np.sum(run.pushed_by[40:] == 0) <= 1
+    assert len(run.pushed_by) == 160 and np.sum(run.pushed_by[40:] == 0) <= 1
     assert run.network.error_rate(names["X_test"], names["test_labels"]) < 0.04
 
 
@@ -66,6 +66,7 @@ def test_only_several_replicas_make_gradients_stale(names):
 def test_the_workers_numbers_are_those_of_one_process(names):
     assert max(np.abs(each).max() for each in names["differences"].values()) < 1e-5
     assert np.abs(names["from_here"]).max() > 0.01
+    assert 20 <= names["found"].nfev <= 30
     assert names["blasted"].error_rate(names["X_test"], names["test_labels"]) < 0.12
 
 
