@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
-from torch_peer import clock_for, disagreement, race, ratio, torch_epoch, twin
+from torch_peer import clock_for, cross_check, race, ratio, torch_epoch, twin
 
 from coursekit import datasets
 from coursekit.models import lenet
@@ -23,8 +23,7 @@ def main(threads: int) -> None:
     images, labels = (array[:DIGITS] for array in datasets.mnist())
     rng = np.random.default_rng(0)
     network = lenet.untrained(rng)
-    difference = disagreement(network, images[:BATCH_SIZE], labels[:BATCH_SIZE])
-    print(f"scores, loss and gradients differ from PyTorch's by at most {difference:.1e}")
+    cross_check("LeNet", network, images[:BATCH_SIZE], labels[:BATCH_SIZE])
 
     losses: dict[str, float] = {}
     epochs = train(network, images, labels, rng, epochs=1 + REPEATS, eta=ETA, batch_size=BATCH_SIZE)

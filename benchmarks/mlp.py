@@ -16,9 +16,10 @@ import torch
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
-from torch_peer import clock_for, disagreement, race, ratio, torch_epoch, twin
+from torch_peer import clock_for, cross_check, race, ratio, torch_epoch, twin
 
 from coursekit import datasets
+from coursekit.models.layers import Sigmoid
 from coursekit.models.network import mlp, train
 from coursekit.models.optimisers import SGD
 
@@ -43,8 +44,9 @@ def main(threads: int) -> None:
     images, labels = (array[:DIGITS] for array in datasets.mnist())
     X, rng = images.reshape(-1, 784).astype(np.float32) / 255, np.random.default_rng(0)
     network = mlp([784, 128, 10], rng)
-    difference = disagreement(network, X[:BATCH_SIZE], labels[:BATCH_SIZE])
-    print(f"scores, loss and gradients differ from PyTorch's by at most {difference:.1e}")
+    cross_check("ReLU MLP", network, X[:BATCH_SIZE], labels[:BATCH_SIZE])
+    sigmoids = mlp([784, 128, 10], rng, Sigmoid)
+    cross_check("sigmoid MLP", sigmoids, X[:BATCH_SIZE], labels[:BATCH_SIZE])
 
     epochs = train(
         network, X, labels, rng, epochs=1 + REPEATS, eta=ETA, optimiser=SGD, batch_size=BATCH_SIZE

@@ -15,6 +15,8 @@ from coursekit.models import layers
 from coursekit.models.lenet import Digits
 from coursekit.models.network import Network
 
+TOLERANCE = 1e-4
+
 
 class Scaled(nn.Module):
     def forward(self, x: torch.Tensor) -> torch.Tensor:
@@ -43,8 +45,8 @@ def twin(network: Network) -> nn.Sequential:
     return model
 
 
-def disagreement(network: Network, X: Array, labels: Array) -> float:
-    """The largest relative difference from PyTorch in the scores, the loss or any gradient."""
+def cross_check(name: str, network: Network, X: Array, labels: Array) -> None:
+    """Stop unless the scores, the loss and every gradient match PyTorch's on the same weights."""
     model = twin(network)
     scores = model(torch.tensor(X))
     loss = nn.functional.cross_entropy(scores, torch.tensor(labels))
@@ -52,9 +54,10 @@ def disagreement(network: Network, X: Array, labels: Array) -> float:
     ours = [network.forward(X), network.backpropagate(X, labels)]
     ours += [array for layer in network.weighted for array in (layer.dW, layer.db)]
     theirs = [t.detach().numpy() for t in (scores, loss, *(p.grad for p in model.parameters()))]
-    return max(
-        float(np.abs(a - b).max() / np.abs(b).max()) for a, b in zip(ours, theirs, strict=True)
-    )
+    gap = np.max([np.abs(a - b).max() / np.abs(b).max() for a, b in zip(ours, theirs, strict=True)])
+    print(f"{name}: scores, loss and gradients differ from PyTorch's by {gap:.1e} (relative)")
+    if not gap < TOLERANCE:
+        raise SystemExit(f"That is more than float32's rounding explains ({TOLERANCE:.0e}).")
 
 
 def torch_epoch(

@@ -158,7 +158,7 @@ def train(
     """
     if len(X) != len(labels):
         raise ValueError(f"There are {len(X)} examples but {len(labels)} labels.")
-    network = network.copy()
+    network, X = network.copy(), np.ascontiguousarray(X)  # or `take` would copy it every time
     rule = optimiser(network.parameters)
     per_epoch = math.ceil(len(X) / batch_size)
     steps, step, losses = epochs * per_epoch, 0, []
@@ -166,7 +166,9 @@ def train(
         order = rng.permutation(len(X))
         for start in range(0, len(X), batch_size):
             chosen = order[start : start + batch_size]
-            batch = augment(X[chosen], rng) if augment else X[chosen]
+            batch = X.take(chosen, axis=0)  # X[chosen], but faster
+            if augment:
+                batch = augment(batch, rng)
             loss, dy = cross_entropy(network.forward(batch), labels[chosen])
             size = float(eta * schedule(step / steps))
             if type(rule) is SGD:
