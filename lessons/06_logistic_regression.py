@@ -160,7 +160,7 @@ for name, weight in zip(survey.features, w[1:], strict=True):
     print(f"{name:9} weight {weight:6.3f}   odds ratio {np.exp(weight):.2f}")
 
 # %% [markdown]
-# With the other features held fixed, having smoked goes with nearly twice the odds. Each year of age adds only about 5%, but years compound. A ratio depends on its feature's unit, and it describes who reports a stroke, not what causes one. (BMI is body mass index; HbA1c measures blood sugar.)
+# With the other features held fixed, having smoked goes with nearly twice the odds. Each year of age adds only about 5%, but years compound. A ratio depends on its feature's unit, and it describes who reports a stroke, not what causes one. It also depends on the other features. HbA1c measures blood sugar, and by itself it goes with *higher* odds; here diabetes, which raises it, has taken that credit. (BMI is body mass index.)
 #
 # ### Exercise 3: from a weight to a probability
 #
@@ -176,6 +176,8 @@ older = older_odds / (1 + older_odds)
 check("logistic.older", older)
 
 # %% [markdown]
+# ## When the trend is not straight
+#
 # One weight means one straight trend. To let a feature bend, you could give each of its values a weight. But BMI has hundreds of values, and the data on them is **sparse**: most are shared by too few people to include a stroke. So **discretise** it: cut it at 25, 30 and 35 into four well-filled bands, each with an input that is 1 for the people in that band and 0 for the rest. The fitted weights are then just the bands' log-odds.
 
 # %%
@@ -240,7 +242,9 @@ for name, p in fits.items():
 # %% [markdown]
 # Below 5% is the usual sign of trouble. Both curves scrape through, and there is little to choose between them.
 #
-# In the survey hardly two people share all six features, so there are no groups. The **Hosmer–Lemeshow test** makes some: sort people by $y$, and cut them into ten equal groups. With $p$ as a group's mean output, it adds up $(r - np)^2 / \big(np\,(1 - p)\big)$ over the groups, and compares the total, $H$, with chi-squared on 8 degrees of freedom (two fewer than the groups).
+# In the survey hardly two people share all six features, so there are no groups. The **Hosmer–Lemeshow test** makes some: sort people by $y$, and cut them into ten equal groups. With $p$ as a group's mean output, it compares this sum with chi-squared on 8 degrees of freedom, two fewer than the groups:
+#
+# $$H = \sum_{\text{groups}} \frac{(r - np)^2}{np\,(1 - p)}$$
 
 # %%
 y = 1 / (1 + np.exp(-X @ w))

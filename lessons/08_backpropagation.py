@@ -68,7 +68,7 @@ check("backprop.forward", forward)
 #
 # $$E = \tfrac12 \sum_k (y_k - t_k)^2$$
 #
-# (Lesson 6's cross-entropy would serve too, and would change only step 2 below. We keep squared error, as the method's inventors did.)
+# (Lesson 6's cross-entropy would serve too, and would change only step 2 below. We keep squared error, as the classic paper did.)
 #
 # The plan is that of lessons 3 and 4: move every weight a little downhill, $w \leftarrow w - \eta\, \partial E/\partial w$. All that is missing is the slopes. We will find them in three small steps.
 #
@@ -305,7 +305,7 @@ labs.xor_from_many_seeds()
 # %% [markdown]
 # <details><summary><b>What you saw</b></summary>
 #
-# 1. From ±0.05, hardly any run is solved by epoch 2,000. Hidden deltas pass through the output weights, so tiny weights give tiny deltas; and near zero the sigmoid is almost straight, so the network is almost linear. That is the plateau. From ±1, most are solved within 1,000 epochs. From ±5, about half fail: many units start **saturated**, with outputs near 0 or 1, where $y(1 - y)$ and the delta vanish.
+# 1. From ±0.05, hardly any run is solved by epoch 2,000, and only about half by the end. Hidden deltas pass through the output weights, so tiny weights give tiny deltas; and near zero the sigmoid is almost straight, so the network is almost linear. That is the plateau. From ±1, most are solved within 1,000 epochs. From ±5, about half fail: many units start **saturated**, with outputs near 0 or 1, where $y(1 - y)$ and the delta vanish.
 # 2. No. A few, such as seed 3, level off at $E \approx 0.25$ or $0.33$, giving about the same output for rows with different targets. They are in a local minimum, or a valley too flat to tell from one. Training three times as long frees hardly any.
 # 3. Four hidden units: nearly every run succeeds, since there are more ways down. Momentum makes the good runs several times faster, but about as many get stuck.
 #
@@ -325,9 +325,9 @@ labs.vowel_regions()
 # %% [markdown]
 # <details><summary><b>What you saw</b></summary>
 #
-# Two. One hidden unit squeezes the plane onto a line, and can only cut it into parallel stripes. With 16, the regions curve round the clusters, and about 77% are right. The clusters overlap, because one person's *hood* is another's *heard*, so no boundary gets near 95%.
+# Two. One hidden unit squeezes the plane onto a line, and can only cut it into parallel stripes. With 16, the regions curve round the clusters, and nearly four words in five are right. The clusters overlap, because one person's *hood* is another's *heard*, so no boundary gets near 95%.
 #
-# Ten linear outputs fitted by least squares get only about 42%. But a ten-class form of logistic regression, whose boundaries are straight, gets about 77% as well. These clusters hardly need curves. The network's merit is that you did not have to know that beforehand.
+# Ten linear outputs fitted by least squares get only about 42%. But a ten-class form of logistic regression, whose boundaries are straight, does about as well as the network. These clusters hardly need curves. The network's merit is that you did not have to know that beforehand.
 #
 # </details>
 #

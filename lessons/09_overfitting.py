@@ -102,7 +102,7 @@ labs.four_polynomials()
 x, t = curves.textbook_points()
 for order in (1, 3, 9):
     w = np.polynomial.polynomial.polyfit(x, t, order)
-    print(f"order {order}:", "  ".join(f"{weight:,.1f}" for weight in w))
+    print(f"order {order}:", "  ".join(f"{weight:,.0f}" for weight in w))
 
 # %% [markdown]
 # Huge terms cancel each other at the ten points, and nowhere else. So put a price $\lambda$ on large weights, and minimise
@@ -186,7 +186,7 @@ def early_stop(errors, patience):
 check("overfitting.early_stop", early_stop)
 
 # %% [markdown]
-# This network has 30 hidden units, and sixteen new points from the same world.
+# The next lab's network has 30 hidden units, and learns from sixteen new points from the same world.
 #
 # **Predict.** Drag *epoch* to the end: which curve would you rather use, that of epoch 35 or of epoch 4,000? Is a patience of 5 enough to find it? Then set $\lambda = 0.001$ and press *Train*. Does it still matter when you stop?
 
@@ -196,7 +196,7 @@ labs.early_stopping(early_stop=early_stop)
 # %% [markdown]
 # <details><summary><b>What you saw</b></summary>
 #
-# Near epoch 35 the validation error is about 0.3, as low as the noise allows. Thousands of epochs later, the training error has halved and the validation error has doubled. A patience of 5 is fooled by an early wobble, and 20 rides it out.
+# Near epoch 35 the validation error is about 0.3, as low as the noise allows. Thousands of epochs later, the training error has halved and the validation error has nearly doubled. A patience of 5 is fooled by an early wobble, and 20 rides it out.
 #
 # With decay, the validation error stays down however long you train. Both cures work the same way: sharp bends need large weights, and the weights are denied either the time to grow or the reward for it.
 #
@@ -209,9 +209,8 @@ labs.early_stopping(early_stop=early_stop)
 # %%
 right = np.random.default_rng(0).random((1000, 1030)) < 0.5
 winner = right[np.argmax(right[:, :30].sum(axis=1))]
-print(
-    f"where it was chosen: {winner[:30].mean():.0%}    on new questions: {winner[30:].mean():.0%}"
-)
+print(f"right on the 30 that chose it: {winner[:30].mean():.0%}")
+print(f"right on 1,000 new questions:  {winner[30:].mean():.0%}")
 
 # %% [markdown]
 # The winner's score includes its luck. So you need three sets, each with one job:
@@ -244,7 +243,7 @@ check("overfitting.chosen", chosen)
 #
 # <details><summary><b>What you saw</b></summary>
 #
-# Worse: about 0.40, against 0.31. Thirty points give a rough estimate either way, but the validation score was also the best of 30 tries, so on average it flatters. The number to report is 0.40. Some other candidate does better on the test set, and you must let it go: switch now, and the test set has become a second validation set.
+# Worse: about 0.40, against 0.31. Each set is small, and gives only a rough estimate. But the validation score was also the best of 30 tries, so on average it flatters. The number to report is 0.40. Some other candidate does better on the test set, and you must let it go: switch now, and the test set has become a second validation set.
 #
 # </details>
 #

@@ -86,7 +86,7 @@ labs.digit_sum(matching_pursuit=matching_pursuit)
 #
 # $$E(\mathbf{b}) = \tfrac12 \|\mathbf{v} - \mathbf{b}D\|^2 + \lambda \sum_i |b_i|$$
 #
-# The first term is the usual squared error. The second, the **L1 penalty**, charges a price $\lambda$ for each unit of each atom. Lesson 9's weight decay charged for *squares*, whose slope fades near zero, so weights became small but stayed. The slope of $|b_i|$ is as steep beside zero as anywhere. An atom that cannot pay its way is pushed to exactly zero.
+# The first term is the usual squared error. The second, the **L1 penalty**, charges for each atom by the amount used, at the price $\lambda$. Lesson 9's weight decay charged for *squares*, whose slope fades near zero, so weights became small but stayed. The slope of $|b_i|$ is as steep beside zero as anywhere. An atom that cannot pay its way is pushed to exactly zero.
 #
 # Plain descent would jump back and forth over that sharp corner. So pay the price in a move of its own, the **soft threshold** $S(z, \theta)$: move $z$ towards zero by $\theta$ (theta), and stop if you get there. With $\theta = 1$, it turns 3 into 2, −3 into −2, and 0.4 into 0.
 #
@@ -158,7 +158,7 @@ plots.curves(
 )
 
 # %% [markdown]
-# The next lab takes 60 steps of FISTA, built on your `ista_step`.
+# For the same work, FISTA ends over a hundred times nearer the least $E$. The next lab takes 60 steps of FISTA, built on your `ista_step`.
 #
 # **Predict.** At $\lambda = 0.01$ nearly every atom is in use. As you raise $\lambda$, which comes first: half the atoms go, or the digit is visibly damaged? Is any finite price high enough to switch off *every* atom?
 
@@ -168,7 +168,7 @@ labs.price_of_atoms(ista_step=ista_step)
 # %% [markdown]
 # <details><summary><b>What you saw</b></summary>
 #
-# The atoms go first. By $\lambda = 0.3$ about three quarters of them are off, and the digit looks much the same. Further on it fades, because the price shrinks the surviving entries too. Once $\lambda$ is above the digit's largest overlap with any atom, nothing can leave zero, and the sum is blank.
+# The atoms go first. By $\lambda = 0.3$ about four fifths of them are off, and the digit looks much the same. Further on it fades, because the price shrinks the surviving entries too. Once $\lambda$ is above the digit's largest overlap with any atom, nothing can leave zero, and the sum is blank.
 #
 # </details>
 #

@@ -62,7 +62,7 @@ def encoder_838(step: Callable[..., Network] | None = None) -> Lab:
             axes.set(xlim=(0.5, units + 0.5), ylim=(8.5, 0.5), title=f"{name.title()} values")
             axes.set(xticks=range(1, units + 1), yticks=range(1, 9), xlabel=f"{name} unit")
         code.set_ylabel("the input that is on")
-        figure.colorbar(ScalarMappable(cmap="Blues"), ax=copy, ticks=[0, 0.5, 1])
+        figure.colorbar(ScalarMappable(cmap="Blues"), ax=copy, ticks=[0, 1])
         curve.set(xlim=(-20, _ENCODER_EPOCHS + 20), ylim=(0, 8.5), xlabel="epoch", ylabel="E")
         curve.set_title("Error on all eight")
 

@@ -35,6 +35,7 @@ def _set_up_wave(axes: Axes, title: str) -> None:
     axes.plot([], [], label="training points", **_POINTS)
     axes.plot([], [], color=RED, label="fit")
     axes.set(xlim=(-0.03, 1.03), ylim=(-1.9, 1.9), xlabel="x", yticks=[-1, 0, 1], title=title)
+    axes.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
 
 
 def _set_up_errors(axes: Axes, xlabel: str) -> None:

@@ -133,3 +133,10 @@ def test_age_alone_does_nearly_as_well_on_other_halves(seed):
         roc_auc_score(T[test], Z[test] @ logistic.fit(Z[fit], T[fit])) for Z in (X, X[:, :2])
     )
     assert abs(six - one) < 0.05
+
+
+def test_blood_sugar_changes_its_sign_beside_diabetes():
+    sugar, diabetes = (1 + SURVEY.features.index(name) for name in ("HbA1c", "diabetes"))
+    assert logistic.fit(X[:, [0, sugar]], T)[1] > 0
+    assert logistic.fit(X[:, [0, sugar, diabetes]], T)[1] < 0
+    assert logistic.fit(X, T)[sugar] < 0

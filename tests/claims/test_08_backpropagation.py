@@ -106,6 +106,7 @@ def test_the_starting_scale_decides_between_plateau_success_and_saturation():
     tiny, middling, large = (xor_runs(scale=scale) for scale in (0.05, 1, 5))
     assert np.abs(tiny.errors[tiny.epochs <= 1000] - 0.5).max() < 0.01
     assert tiny.solved[tiny.epochs == 2000].sum() <= 4
+    assert 15 <= tiny.solved[-1].sum() <= 25
     assert middling.solved[middling.epochs == 1000].sum() > 20
     assert 15 <= np.sum(~large.solved[-1]) <= 26
 

@@ -46,7 +46,7 @@ def test_fista_ends_over_a_hundred_times_nearer(solved):
 def test_the_atoms_go_before_the_digit_does():
     lab = labs.price_of_atoms()
     cheap, fair = lab.result(lam=0.01), lab.result(lam=0.3)
-    assert cheap.used > 180 and 30 < fair.used < 65 and fair.missed < 0.12
+    assert cheap.used > 180 and 30 < fair.used < 50 and fair.missed < 0.12
     largest = np.abs(cheap.D @ cheap.v).max()
     assert largest < 10
     assert lab.result(lam=1.001 * largest).used == 0 < lab.result(lam=0.99 * largest).used
