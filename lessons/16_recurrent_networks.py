@@ -223,8 +223,8 @@ labs.first_input_recall(clip=clip)
 # %% [markdown]
 # <details><summary><b>What you saw</b></summary>
 #
-# 1. Most stay at chance. One unit could do the job, as you saw in the echo lab, but the gradient that would teach it has vanished on the way. Clipping cannot bring it back.
-# 2. At both gains, all or nearly all learn. At 2, look how far the gradient rises above the limit.
+# 1. Most stay at chance. One unit could do the job, as you saw in the echo lab, but the δ that would teach it has vanished on the way. The gradient that you see comes from the last few steps, which hold only noise. Clipping cannot help.
+# 2. At 1.1 nearly all learn. Most do at 2 as well, but look how far the gradient rises above the limit.
 # 3. It does. Gradients in the thousands now become steps, which throw the weights far off, and many of the nets never recover.
 #
 # </details>

@@ -382,6 +382,11 @@ CROSS_ENTROPY = Exercise(
             "score. Shift both.",
         ),
         Mistake(
+            "divided",
+            lambda s, label: _loss(s / np.abs(s).max(), label),
+            "Dividing the scores changes the probabilities. Subtracting a number does not.",
+        ),
+        Mistake(
             "winner",
             lambda s, label: _loss(s, s.argmax()),
             "You used the largest probability. Use that of the right digit, `label`.",

@@ -30,6 +30,13 @@ def _stepping(step: Callable[..., Array]) -> Callable[..., Array]:
     return states
 
 
+def _entry_by_entry(x: Array, u: Array, W: Array, b: Array) -> Array:
+    h = np.zeros((len(x) + 1, len(b)))
+    for k, value in enumerate(x):
+        h[k + 1] = np.tanh(u * value + W * h[k] + b)
+    return h
+
+
 _NO_START = "The starting state is missing. Return T + 1 rows, of which row 0 is all zeros."
 _INPUT_INDEX = (
     "States and inputs are out of step. Python counts from 0, so `h[k]` is made from `h[k - 1]` "
@@ -61,6 +68,7 @@ UNROLL = Exercise(
             lambda x, *net: np.pad(unroll(x[1:], *net), [(0, 1), (0, 0)]),
             _INPUT_INDEX,
         ),
+        Mistake("out-of-step", lambda *case: np.roll(unroll(*case), -1, axis=0), _INPUT_INDEX),
         Mistake("index-too-far", lambda x, *net: unroll(x, *net) + x[len(x)], _INPUT_INDEX),
         Mistake(
             "stops-early",
@@ -72,6 +80,11 @@ UNROLL = Exercise(
             lambda x, u, W, b: unroll(x, u, W.T, b),
             "You multiply by the transpose of W. Row i holds the weights into unit i, so the "
             "product is `W @ h`, not `h @ W`.",
+        ),
+        Mistake(
+            "entry-by-entry",
+            _entry_by_entry,
+            "`W * h` multiplies entry by entry, and gives a matrix. The weighted sums are `W @ h`.",
         ),
         Mistake(
             "no-memory",
@@ -175,6 +188,11 @@ DELTAS = Exercise(
                 deltas(h, *rest) * (np.arange(len(h) - 1) >= min(1, len(h) - 2))[:, None]
             ),
             "Row 0 is never filled. `range(a, 0, -1)` stops at 1; use `range(a, -1, -1)`.",
+        ),
+        Mistake(
+            "forwards",
+            lambda h, *rest: deltas(h, *rest) * (np.arange(1, len(h)) >= len(h) - 2)[:, None],
+            "Your early rows are zero. Each δ needs the one after it, so loop from the end back.",
         ),
         Mistake(
             "sigmoid-slope",
@@ -314,7 +332,8 @@ def _judge_gain(gain: Array) -> Fault | None:
     if 0.1 <= left <= 10:
         return None
     cause = "explodes" if gain > _GOOD_GAIN else "slopes-forgotten" if gain <= 1.05 else "vanishes"
-    return Fault(cause, f"100 steps back, δ is {left:.2g} times as long as at the end.")
+    figure = f"100 steps back, δ is {left:.2g} times as long as at the end."
+    return Fault(cause, figure if np.isfinite(left) else "")
 
 
 _GOOD_GAIN = 1.8
@@ -382,6 +401,11 @@ CLIP = Exercise(
             "each-entry",
             lambda g, limit: np.clip(g, -limit, limit),
             "You cut each entry off by itself, which turns the vector. Scale all by one factor.",
+        ),
+        Mistake(
+            "each-entry",
+            lambda g, limit: np.minimum(g, limit),
+            "You cap each entry by itself, which turns the vector. Scale all by one factor.",
         ),
         Mistake(
             "always",

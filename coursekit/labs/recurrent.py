@@ -55,7 +55,7 @@ def unrolled_loop(figure: Figure) -> str:
     _node(chain, (0, 0), r"\mathbf{h}_0", "#eeeeee")
     for k in range(4):
         _wire(chain, (k, 0), (k + 1, 0), "W")
-    angle = np.linspace(0.7, 2 * np.pi - 1.05, 40)
+    angle = np.linspace(0.7, 2 * np.pi - 0.75, 40)
     path = np.column_stack([-0.3 + 0.22 * np.cos(angle), 0.22 * np.sin(angle)])
     loop.plot(*path[:-2].T, color=BLUE, linewidth=1.5, zorder=1)
     head = {"arrowstyle": "-|>", "color": BLUE, "shrinkA": 0, "shrinkB": 0, "lw": 1.5}

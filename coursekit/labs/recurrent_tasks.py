@@ -63,7 +63,7 @@ def first_input_recall(clip: Callable[..., Array] | None = None) -> Lab:
         example, right, lengths = figure.subplots(1, 3, width_ratios=[1, 1.3, 1.3])
         example.set(xlim=(-1, 41), ylim=(-1.7, 1.7), xlabel="step", ylabel="x", title="A sequence")
         example.axhline(0, color=GREY, linewidth=0.8)
-        right.set(xlim=(0, _EPOCHS), ylim=(30, 103), xlabel="epoch", ylabel="right sign (%)")
+        right.set(xlim=(0, _EPOCHS), ylim=(0, 103), xlabel="epoch", ylabel="right sign (%)")
         right.set_title("On 200 fresh sequences")
         right.plot([], [], color=BLUE, label=f"ends at {_LEARNED}% or more")
         right.plot([], [], "--", color=RED, label="does not")

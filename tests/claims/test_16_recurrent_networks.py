@@ -62,7 +62,7 @@ def test_the_check_of_the_gain_agrees_with_the_notebook_and_leaves_little_room(l
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("length", "gain", "learns"),
-    [(5, 0.3, True), (30, 0.3, False), (30, 1.1, True), (30, 2.0, True)],
+    [(5, 0.3, True), (30, 0.3, False), (30, 1.1, True)],
 )
 def test_who_learns_to_recall(length, gain, learns):
     learned = sum(run.learned for run in labs.first_input_recall().result(length=length, gain=gain))
@@ -70,12 +70,15 @@ def test_who_learns_to_recall(length, gain, learns):
 
 
 @pytest.mark.slow
-def test_unclipped_at_gain_two_the_gradient_leaps_and_many_fail():
+def test_at_gain_two_most_learn_with_clipping_and_many_fail_without():
     # These runs are chaotic, so another processor ends each one elsewhere: count over many.
-    with np.errstate(all="ignore"):
-        runs = [learn_to_recall(seed, 30, 2.0, None) for seed in range(18)]
-    assert sum(run.learned for run in runs) <= 12
-    assert np.median([run.lengths.max() for run in runs]) > 1000
+    clipped, free = (
+        [learn_to_recall(seed, 30, 2.0, clip) for seed in range(16)]
+        for clip in (recurrent.clip, None)
+    )
+    with_clipping, without = (sum(run.learned for run in runs) for runs in (clipped, free))
+    assert with_clipping >= 11 and without <= 11 and without < with_clipping
+    assert np.median([run.lengths.max() for run in free]) > 1000
 
 
 def test_the_nets_fit_better_and_the_linear_model_forecasts_better(lesson):
