@@ -117,7 +117,7 @@ check("scale.adagrad_step", adagrad_step)
 # %% [markdown]
 # The next lab trains a small network on handwritten digits from MNIST, shrunk to 7×7 pixels. It is a *replay* in one process: the replicas take strict turns, so the same settings always give the same result.
 #
-# **Predict.** The server either takes plain steps, $w \leftarrow w - \eta\,g$, or uses your Adagrad. With one replica, both pass 80% right. With 8, which of them still learns? Can another $\eta$ rescue the other?
+# **Predict.** The server either takes plain steps, $w \leftarrow w - \eta\,g$, or uses your Adagrad. With one replica, both end between 80% and 90% right. With 8, which of them still learns? Can another $\eta$ rescue the other?
 
 # %% tags=["main-lab"]
 labs.stale_replicas(adagrad_step=adagrad_step)
