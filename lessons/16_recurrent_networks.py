@@ -82,7 +82,7 @@ labs.echo(unroll=unroll)
 # %% [markdown]
 # <details><summary><b>What you saw</b></summary>
 #
-# Near zero, $\tanh s \approx s$, so each step multiplies the state by about $W$. At 0.5, a thousandth is left after ten steps; at 0.95, over a third. A negative $W$ flips the sign each time. Above 1 the echo grows until tanh flattens, and then holds for ever: at 0.86, for $W = 1.5$. The unit has become a one-bit memory. It shrugs off a second pulse of −1, and one of −1.5 flips it.
+# Near zero, $\tanh s \approx s$, so each step multiplies the state by about $W$. At 0.5, a thousandth is left after ten steps; at 0.95, over a third. A negative $W$ flips the sign each time. Above 1 the echo never dies, yet tanh keeps it from running away: with $W = 1.5$ it settles at 0.86. The unit has become a one-bit memory. It shrugs off a second pulse of −1, and one of −1.5 flips it.
 #
 # </details>
 #
@@ -123,6 +123,8 @@ check("recurrent.deltas", deltas)
 # Here $\delta_{k,i}$ is entry $i$ of $\boldsymbol{\delta}_k$. The slopes for $\mathbf{u}$ and $\mathbf{b}$ are the same sum, with $x_k$ or 1 in place of $h_{k-1,\,j}$. The whole method is called **backpropagation through time**.
 #
 # ### Exercise 3: the gradient of the loop
+#
+# `h` and `delta` are what your first two functions return. Work out which row of one goes with which row of the other.
 
 
 # %%
@@ -223,7 +225,7 @@ labs.first_input_recall(clip=clip)
 # %% [markdown]
 # <details><summary><b>What you saw</b></summary>
 #
-# 1. Most stay at chance. One unit could do the job, as you saw in the echo lab, but the δ that would teach it has vanished on the way. The gradient that you see comes from the last few steps, which hold only noise. Clipping cannot help.
+# 1. Most stay at chance. One unit with a strong loop could do the job, but the δ that would teach it has vanished on the way. The gradient that you see comes from the last few steps, which hold only noise. Clipping cannot help.
 # 2. At 1.1 nearly all learn. Most do at 2 as well, but look how far the gradient rises above the limit.
 # 3. It does. Gradients in the thousands now become steps, which throw the weights far off, and many of the nets never recover.
 #
@@ -246,7 +248,7 @@ forecasts = {
 }
 
 # %% [markdown]
-# The kit's `train` runs your rules on all the examples at once, with momentum and the weight decay of [9. Overfitting](09_overfitting.ipynb).
+# The kit's `train` applies the rules that you wrote to all the examples at once, with momentum and the weight decay of [9. Overfitting](09_overfitting.ipynb).
 #
 # **Predict.** A net of six units has 55 weights, and AR(9) has 10. Which will fit the past better? Which will forecast better? We train five nets, so that luck does not decide.
 
@@ -291,7 +293,9 @@ labs.sunspot_outlook(net, unroll=unroll)
 # %% [markdown]
 # <details><summary><b>What you saw</b></summary>
 #
-# Misses feed on misses, and the error about doubles within three years. After that it grows little, because both models settle into a modest cycle that is never absurdly wrong. Persistence is worst half a cycle ahead. At eleven years the Sun has come round again, and it is as good as either model.
+# Misses feed on misses, and the error about doubles within three years. After that it grows slowly, because both models settle into a modest cycle. From some years, such as 1920, the net does better; taken over all of them, AR(9) stays ahead or level.
+#
+# Persistence is worst half a cycle ahead. At eleven years the Sun has come round again, and persistence is as good as either model.
 #
 # </details>
 #

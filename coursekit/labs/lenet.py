@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -183,10 +184,10 @@ def digit_maps(
     def stage(figure: Figure, weights: str) -> Draw:
         figure.set_size_inches(WIDTH, 3.8)
         grid = figure.add_gridspec(1, 3, width_ratios=[1.55, 5.2, 1.55])
-        left, middle, right = (grid[i].subgridspec(rows, 1) for i, rows in enumerate([2, 3, 2]))
-        image, bars = left.subplots()
-        filters, c1, s2 = middle.subplots()
-        c3, s4 = right.subplots()
+        panels: list[Any] = [
+            grid[i].subgridspec(rows, 1).subplots() for i, rows in enumerate([2, 3, 2])
+        ]
+        (image, bars), (filters, c1, s2), (c3, s4) = panels
         image_panel(image, (28, 28), "Image")
         image_panel(filters, (5, 36), "C1's six kernels (red +, blue −)")
         image_panel(c1, (28, 173), "C1: their feature maps")

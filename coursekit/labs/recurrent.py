@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -32,7 +33,7 @@ def _wire(axes: Axes, start: _Point, end: _Point, name: str) -> None:
     arrow = {"arrowstyle": "-|>", "color": colour, "shrinkA": 15, "shrinkB": 15, "lw": 1.5}
     axes.annotate("", end, start, arrowprops=arrow)
     middle, offset = tuple(np.mean([start, end], axis=0)), (0, 9) if name == "W" else (10, 0)
-    style = {"ha": "center", "va": "center", "color": colour, "fontsize": 12}
+    style: dict[str, Any] = {"ha": "center", "va": "center", "color": colour, "fontsize": 12}
     axes.annotate(f"${name}$", middle, offset, textcoords="offset points", **style)
 
 

@@ -81,6 +81,12 @@ def test_at_gain_two_most_learn_with_clipping_and_many_fail_without():
     assert np.median([run.lengths.max() for run in free]) > 1000
 
 
+def test_one_unit_with_a_strong_loop_recalls_the_first_input():
+    X, t = recurrent.recall_task(500, 30, np.random.default_rng(0))
+    unit = recurrent.Net(np.ones(1), np.array([[5.0]]), np.zeros(1), np.ones(1), np.zeros(()))
+    assert np.array_equal(np.sign(recurrent.predict(unit, X)), t)
+
+
 def test_the_nets_fit_better_and_the_linear_model_forecasts_better(lesson):
     t, past = lesson["t"], lesson["past"]
     persistence, linear, *nets = (
@@ -114,11 +120,16 @@ def test_further_ahead(lesson):
 
     persistence = errors(recurrent.persistence)
     assert persistence[:11].argmax() + 1 in (5, 6)
-    for model in (
-        partial(recurrent.predict, lesson["net"]),
-        recurrent.autoregression(X[past], t[past]),
-    ):
-        error = errors(model)
+    net = errors(partial(recurrent.predict, lesson["net"]))
+    linear = errors(recurrent.autoregression(X[past], t[past]))
+    assert np.all(linear < 1.03 * net)
+    for error in net, linear:
         assert 1.7 < error[2] / error[0] < 2.3
         assert error.max() < 1.6 * error[2]
         assert persistence[10] < 1.03 * error[10]
+
+
+def test_from_1920_the_net_does_better(lesson):
+    outlook = labs.sunspot_outlook(lesson["net"]).result(year=1920)
+    net, linear, _ = (recurrent.rmse(y, outlook.truth) for y in outlook.forecasts.values())
+    assert net < linear
