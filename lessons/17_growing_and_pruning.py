@@ -79,7 +79,7 @@ print(f"{np.sum(np.sign(y) == t)} of {len(t)} points right, with {Z.shape[1] - 3
 #
 # 1. The first hidden unit can only cut the plane with a straight line. Is that true of the sixth?
 # 2. When all 194 points are right, will the regions look like two smooth spirals?
-# 3. With one candidate in place of eight, will the network end up larger or smaller? Press *Train* to see.
+# 3. With one candidate in place of eight, will the network end up larger or smaller? Press *Train*, and try a few seeds.
 
 # %% tags=["main-lab"]
 labs.growing_cascade(scores=scores)
@@ -208,7 +208,7 @@ report(prune_in_rounds(net, [0.9, 0.9, 0.9, 0.9]))
 # %% [markdown]
 # ### Exercise 4: plan four cuts
 #
-# That plan made one deep cut, and 400 epochs did not heal it. With the same training you can do much better. Set `plan` to a list of four fractions, ending at 0.9, that leaves **$E$ at 125 or less**. Should the cuts be equal, or grow, or shrink? Decide from the lab's curve, and then try `report(prune_in_rounds(net, plan))` in a new cell.
+# That plan made one deep cut, and 400 epochs did not heal it. With the same training you can do much better. Set `plan` to a list of four fractions, ending at 0.9, that leaves **$E$ at 160 or less**. Should the cuts be equal, or grow, or shrink? Decide from the lab's curve, and then try `report(prune_in_rounds(net, plan))` in a new cell.
 
 # %%
 ### BEGIN SOLUTION

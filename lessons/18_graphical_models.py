@@ -24,7 +24,7 @@ from coursekit.models.bayes_net import completions
 #
 # Take five variables, each 1 for yes or 0 for no. One choice of all five values is a possible **world**, and the **joint distribution** gives each of the $2^5 = 32$ worlds its probability. It answers every question, but with 30 variables it would be a table of a billion numbers.
 #
-# A **Bayesian network** draws an arrow to each variable from its direct causes, its **parents**, and never in a loop. Each variable then needs only a small table. This example is Judea Pearl's, with the made-up numbers of Russell and Norvig's textbook. There are just ten.
+# A **Bayesian network** draws an arrow to each variable from its direct causes, its **parents**, and never in a loop. Each variable then needs only a small table. This example is Judea Pearl's, with the made-up numbers of Russell and Norvig's textbook. It takes just ten of them.
 
 # %%
 labs.alarm_network()
@@ -231,7 +231,7 @@ plots.curves(
 # %% [markdown]
 # A large grid has a check of its own. For an endless one with no field, Lars Onsager found the mean pixel exactly; physicists call it the magnetisation. The lab starts all white, and samples with your function.
 #
-# **Predict.** At $J = 0$ the pixels are coin tosses. As you raise $J$, will the grid keep more and more of its white, or will something happen suddenly?
+# **Predict.** At $J = 0$ the pixels are coin tosses. As you raise $J$, will the grid keep more and more of its white, or will something happen suddenly? Drag first, and then tick *Onsager's curve*.
 
 # %%
 labs.ising_prior(probability_up=probability_up)
@@ -245,7 +245,7 @@ labs.ising_prior(probability_up=probability_up)
 #
 # ## Cleaning a picture
 #
-# Now use that liking for patches as a prior. You receive a picture $\mathbf{y}$ in which noise has flipped each pixel with probability $f$. Seeing a white pixel multiplies the odds that it is really white by $(1 - f)/f$. A field does the same, if
+# Now use that liking for patches as a prior. You receive a picture $\mathbf{y}$ in which noise has flipped each pixel with probability $f$. Seeing a white pixel, $y_i = +1$, multiplies the odds that it is really white by $(1 - f)/f$. A field does the same, if
 #
 # $$h_i = \tfrac12\, y_i \ln\frac{1 - f}{f}$$
 #
@@ -256,7 +256,7 @@ labs.ising_prior(probability_up=probability_up)
 #
 # **Predict.**
 #
-# 1. One pixel in five is wrong. Raise $J$ to 0.8. How many stay wrong?
+# 1. One pixel in five is wrong. Raise $J$ to 0.8. What share stays wrong?
 # 2. ICM always takes the better value, and Gibbs sometimes takes the worse. Which wins?
 # 3. Keep $J = 0.8$, and switch to *thin lines*.
 

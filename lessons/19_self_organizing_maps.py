@@ -125,8 +125,9 @@ def train(X, sigmas, steps=5000):
     rng = np.random.default_rng(0)
     W = som.random_map(10, 10, X, rng)
     order = np.concatenate([rng.permutation(len(X)) for _ in range(steps // len(X) + 1)])
-    for n, eta, sigma in zip(order, np.geomspace(0.5, 0.02, steps), np.geomspace(*sigmas, steps)):
-        W = som.update(W, X[n], eta, sigma)
+    eta, sigma = np.geomspace(0.5, 0.02, steps), np.geomspace(*sigmas, steps)
+    for k in range(steps):
+        W = som.update(W, X[order[k]], eta[k], sigma[k])
     return W
 
 
@@ -149,14 +150,14 @@ labs.unfolding_map(update=update)
 # %% [markdown]
 # <details><summary><b>What you saw</b></summary>
 #
-# 1. It first gets much worse. The stiff sheet bunches up, which pulls it into order, and only then spreads out.
+# 1. It first gets much worse. The stiff sheet bunches up, which pulls it into order within a hundred steps, and only then spreads out.
 # 2. The units cover the data well, but the sheet stays a tangle: the topographic error is above 0.8.
 # 3. No. It is in order, but each unit on the edge is pulled inwards by its neighbours, and nothing pulls back. You need a wide $\sigma$ for order, and then a narrow one for fit.
 # 4. The chain winds like a river. The sheet crowds its units into the clusters, but leaves some stranded in the gaps, pulled from both sides. Its links are long there.
 #
 # </details>
 #
-# ### Exercise 4: count the tears
+# ### Exercise 4: count the folds
 #
 # Write the topographic error. A loop over the examples is fine, and `np.argsort(d, axis=None)` gives the flat positions of `d` from its least value to its greatest.
 
@@ -195,9 +196,9 @@ W = train(X, sigmas=(3, 0.5))
 report(W)
 
 # %% [markdown]
-# You cannot draw the sheet in four dimensions, so draw on the sheet. Now that training is over, label each unit with the word that it wins most often. Beside that goes the **U-matrix**: each unit's mean distance, in the space of the data, to the units above, below and beside it. It is dark where the sheet is stretched, as it was between the clusters.
+# You cannot draw the sheet in four dimensions, so draw on the sheet. Now that training is over, label each unit with the word that it wins most often; one that never wins stays blank. Beside that goes the **U-matrix**: each unit's mean distance, in the space of the data, to the units above, below and beside it. It is dark where the sheet is stretched, as it was between the clusters.
 #
-# **Predict.** Will each word have one patch of its own?
+# **Predict.** Will each word have one round patch of its own?
 
 # %%
 labs.vowel_sheet(W, X)
@@ -211,7 +212,7 @@ labs.sheet_planes(W, vowels.features)
 # %% [markdown]
 # <details><summary><b>What you saw</b></summary>
 #
-# The map never saw a word, yet the words form patches, and similar ones such as *heed* and *hid* lie side by side. But most words have more than one patch. The F0 panel says why: the map has also sorted the voices, from low to high, and the same word in a man's voice and in a child's lies far apart. A map keeps whatever varies in the data, whether you care about it or not.
+# The map never saw a word, yet the words form patches, and similar ones such as *heed* and *hid* lie side by side. But the patches are drawn out into bands, and some break into pieces. The F0 panel says why: the map has also sorted the voices, with high ones on the left and low ones on the right, so one word in two voices can lie far apart. A map keeps whatever varies in the data, whether you care about it or not.
 #
 # </details>
 #

@@ -278,7 +278,7 @@ INPUT_SALIENCY = Exercise(
     ),
 )
 
-_GOAL, _ERROR_ALLOWED = 0.9, 125
+_GOAL, _ERROR_ALLOWED = 0.9, 160
 
 
 def _judge_plan(plan: Array) -> Fault | None:

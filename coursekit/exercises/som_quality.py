@@ -39,7 +39,7 @@ def _flat(W: Array, X: Array) -> float:
 
 TOPOGRAPHIC_ERROR = Exercise(
     id="som.topographic_error",
-    title="Count the tears",
+    title="Count the folds",
     reference=som.topographic_error,
     inputs=_maps,
     hints=(

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from coursekit.arrays import Array
-from coursekit.labs.controls import Choice, Notches, Slider
+from coursekit.labs.controls import Choice, Notches, Slider, Toggle
 from coursekit.labs.engine import Lab, lab
 from coursekit.labs.rule import Rule
 from coursekit.labs.stage import Draw
@@ -40,13 +40,14 @@ def ising_prior(probability_up: Callable[..., Array] | None = None) -> Lab:
         middles = np.array(grids[_PRIOR_SWEEPS // 2 :])[:, _MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
         return _Sample(J, grids[-1], float(middles.mean()))
 
-    def stage(figure: Figure) -> Draw:
+    def stage(figure: Figure, exact: bool) -> Draw:
         figure.set_size_inches(WIDTH, 3.3)
         sample, curve = figure.subplots(1, 2, width_ratios=[1, 1.5])
         image_panel(sample, (_SIDE, _SIDE), f"After {_PRIOR_SWEEPS} sweeps, from all white")
-        couplings = np.linspace(0, 0.7, 701)
-        exact = [ising.onsager(J) for J in couplings]
-        curve.plot(couplings, exact, color=BLUE, label="Onsager, for an endless grid")
+        if exact:
+            couplings = np.linspace(0, 0.7, 701)
+            means = [ising.onsager(J) for J in couplings]
+            curve.plot(couplings, means, color=BLUE, label="Onsager, for an endless grid")
         curve.plot([], [], "o", color=RED, label="sampled, away from the edges")
         curve.set(xlim=(-0.02, 0.72), ylim=(-0.25, 1.05), xlabel="coupling J", ylabel="mean pixel")
         curve.legend(loc="upper left")
@@ -63,8 +64,11 @@ def ising_prior(probability_up: Callable[..., Array] | None = None) -> Lab:
             f"{drawn.mean:z.3f}. Onsager's value is {ising.onsager(drawn.J):.3f}."
         )
 
-    controls = [Slider("J", "coupling J", 0.1, 0.0, 0.7, step=0.02)]
-    shows = "A sampled grid of black and white pixels, and its mean beside Onsager's curve."
+    controls = [
+        Slider("J", "coupling J", 0.1, 0.0, 0.7, step=0.02),
+        Toggle("exact", "Onsager's curve", False),
+    ]
+    shows = "A sampled grid of black and white pixels, and its mean pixel against the coupling."
     return Lab(shows, controls, compute, stage, describe, [rule])
 
 

@@ -60,6 +60,7 @@ def spirals_and_cascade(figure: Figure) -> str:
 class _Growth(NamedTuple):
     nets: list[cascade.Net]
     wrong: Array  # a row for each net: mistakes on the training points, and between them
+    candidates: int
 
 
 @lab
@@ -72,10 +73,11 @@ def growing_cascade(scores: Callable[..., Array] | None = None) -> Lab:
         rng = np.random.default_rng(seed)
         growing = cascade.grow(*sets[0], rng, candidates, _MOST_UNITS, scores=rule)
         nets = list(progress(growing, "adding units", _MOST_UNITS + 1))
-        return _Growth(nets, np.array([[cascade.mistakes(n, *s) for s in sets] for n in nets]))
+        wrong = np.array([[cascade.mistakes(net, *each) for each in sets] for net in nets])
+        return _Growth(nets, wrong, candidates)
 
     def compute(trained: _Growth, units: int) -> _Growth:
-        return _Growth(trained.nets[: units + 1], trained.wrong[: units + 1])
+        return _Growth(trained.nets[: units + 1], trained.wrong[: units + 1], trained.candidates)
 
     def stage(figure: Figure) -> Draw:
         figure.set_size_inches(WIDTH, 3.5)
@@ -105,8 +107,9 @@ def growing_cascade(scores: Callable[..., Array] | None = None) -> Lab:
     def describe(growth: _Growth) -> str:
         units, (wrong, between) = len(growth.nets) - 1, growth.wrong[-1]
         return (
-            f"With {units} hidden unit{'s' * (units != 1)}, {194 - wrong} of the 194 training "
-            f"points are right, and {192 - between} of the 192 between them."
+            f"With {units} hidden unit{'s' * (units != 1)} from pools of {growth.candidates}, "
+            f"{194 - wrong} of the 194 training points are right, "
+            f"and {192 - between} of the 192 between them."
             + " No mistake is left, so growth has stopped."
             * int(wrong == 0)
         )

@@ -146,8 +146,9 @@ def unfolding_map(update: Callable[..., Array] | None = None) -> Lab:
 
     def describe(run: _Unfolding) -> str:
         return (
-            f"After {_EVERY * (len(run.maps) - 1):,} steps, σ is {run.sigmas[-1]:.2g}. Quantisation "
-            f"error is {run.errors[-1, 0]:.3f}, and topographic error is {run.errors[-1, 1]:.3f}."
+            f"After {_EVERY * (len(run.maps) - 1):,} steps, σ is {run.sigmas[-1]:.2g}. "
+            f"Quantisation error is {run.errors[-1, 0]:.3f}, "
+            f"and topographic error is {run.errors[-1, 1]:.3f}."
         )
 
     controls = [
@@ -186,7 +187,7 @@ def vowel_sheet(figure: Figure, W: Array, X: Array) -> str:
         axes.set(xlim=(-0.5, shape[1] - 0.5), ylim=(shape[0] - 0.5, -0.5), title=title)
         axes.set(xlabel="column", ylabel="row")
     return (
-        "The sheet with a word on each unit: the same words form patches. Beside it the U-matrix, "
+        "The sheet with a word on each unit: the same words form bands. Beside it the U-matrix, "
         "dark where neighbouring units are far apart."
     )
 

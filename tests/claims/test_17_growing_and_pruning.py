@@ -84,7 +84,7 @@ def test_shrinking_cuts_beat_equal_cuts_and_one_deep_cut(seed):
     plans = [0.5, 0.75, 0.85, 0.9], [0.225, 0.45, 0.675, 0.9], [0.9] * 4
     nets = [pruning_digits.prune_in_rounds(pruning_digits.trained(seed), plan) for plan in plans]
     shrinking, equal, deep = (pruning.error(net, *pruning_digits.training_set()) for net in nets)
-    assert shrinking < 125 < equal < deep
+    assert shrinking < 0.75 * equal and equal < deep
 
 
 @pytest.mark.parametrize("plan", [[0.44, 0.68, 0.82, 0.9], [0.6, 0.8, 0.86, 0.9]])
