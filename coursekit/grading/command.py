@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from coursekit import progress
+from coursekit import catalog, progress
 from coursekit.grading import batch, executors, overrides, store
+from coursekit.grading.analysis.answers import NO_EXERCISES
 from coursekit.grading.assignment import Assignment, Pack
 from coursekit.grading.intake import downloads, own_folder
 from coursekit.grading.intake.files import Reader
@@ -119,7 +120,9 @@ def _mark(request: Request, assignment: Assignment) -> Grades:
     paths, out = request.paths, request.out
     with Reader() as reader:
         skip = [path for path in (out, *request.beside) if path]
-        hand_ins = downloads.collect(paths, reader, assignment.lessons, skip)
+        # A file named playground.ipynb says as little of its owner as one named after a lesson.
+        titles = [*assignment.lessons, *sorted(p.stem for p in catalog.NOTEBOOKS.glob("*.ipynb"))]
+        hand_ins = downloads.collect(paths, reader, titles, skip)
         if own_folder.is_own(paths):
             hand_ins = own_folder.select(hand_ins, paths[0], assignment.lessons)
         if not hand_ins:
@@ -132,8 +135,11 @@ def _mark(request: Request, assignment: Assignment) -> Grades:
                 store.record_seed(out, assignment.seed)
             marking = batch.mark_all(hand_ins, reader, workers, saved)
             results = batch.results_of(_with_progress(marking, len(hand_ins)))
-    if request.is_one_file and results[0].problem:
-        raise ValueError(f"{paths[0]}: {results[0].problem}")
+    if request.is_one_file and (problem := results[0].problem):
+        advice = " If it is from a pack, add --pack." * (
+            problem == NO_EXERCISES and not request.pack
+        )
+        raise ValueError(f"{paths[0]}: {problem}{advice}")
     return Grades(results, seed=assignment.seed, sandboxed=not workers.unsafe)
 
 

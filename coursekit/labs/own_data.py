@@ -70,16 +70,17 @@ class Playground(Lab):
 
     def _run(
         self,
+        *,  # the controls are shown in this order
+        shape: str | None = None,
         across: str,
         up: str,
         noise: float,
-        seed: int,
         layers: int,
         units: int,
         activation: str,
         eta: float,
         batch: int,
-        shape: str | None = None,
+        seed: int,
     ) -> list[Moment]:
         rng = np.random.default_rng(seed)
         split = self._split(shape, across, up, noise, rng)
@@ -195,14 +196,14 @@ def _controls(sets: dict[str, tables.Examples]) -> list[Control]:
     shapes = [Choice("shape", "data", "rings", list(sets))] if len(sets) > 1 else []
     return [
         *shapes,
-        Choice("activation", "activation", "tanh", list(model.ACTIVATIONS)),
         Choice("across", "across", across, data.features),
         Choice("up", "up", up, data.features),
+        Slider("noise", "noise", 0.0, 0.0, 1.0, step=0.05),
         Slider("layers", "hidden layers", 1, 0, panels.MOST_LAYERS),
         Slider("units", "units in each", 4, 1, panels.MOST_UNITS),
+        Choice("activation", "activation", "tanh", list(model.ACTIVATIONS)),
         Slider("eta", "step size η", 0.1, 0.001, 10.0, step=0.1, log=True),
         Notches("batch", "batch size", 10, (1, 2, 5, 10, 20, 50, 100, 200)),
-        Slider("noise", "noise", 0.0, 0.0, 1.0, step=0.05),
         Slider("seed", "seed", 0, 0, 20),
         Player("steps", "steps", 600, 0, model.MOST_STEPS, step=model.STRIDE),
         Toggle("show_code", "Show as code", False),

@@ -17,7 +17,7 @@ from coursekit.plots.style import COLOURS, GREY, INK, MARKERS, RED, WIDTH, legen
 
 MOST_LAYERS, MOST_UNITS, MOST_POINTS_DRAWN = 3, 8, 900
 _GRID, _MAP, _GAP = 96, 32, 4  # cells along the regions, a unit's map, and the gap between maps
-_CURVES = ({"color": INK}, {"color": RED, "linestyle": "--"})
+_CURVES: tuple[dict[str, Any], ...] = ({"color": INK}, {"color": RED, "linestyle": "--"})
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ def stage(
     regions, hidden, curves = panels.values()
     _set_up_points(regions, split, classes)
     regions.set(xlabel=_as_text(across), ylabel=_as_text(up), title="Decision regions")
+    regions.locator_params(nbins=5)
     _set_up_maps(hidden)
     ceiling = 1.5 * np.log(len(classes))  # guessing evenly scores ln K
     curves.set(xlim=(0, model.MOST_STEPS), ylim=(0, ceiling), xlabel="step", ylabel="error E")
@@ -58,7 +59,7 @@ def stage(
         if np.isfinite(errors[-1]).all():
             y = np.exp(network.forward(plane)[-1])
             # Half of the tint goes to the winner, so that even a doubtful boundary shows.
-            draw_regions(regions, (y + np.eye(len(classes))[y.argmax(axis=1)]) / 2, 0.38)
+            draw_regions(regions, (y + np.eye(len(classes))[y.argmax(axis=1)]) / 2, 0.26)
             _draw_maps(hidden, network, coarse)
         else:
             stamp(regions, "diverged")
@@ -78,13 +79,13 @@ def _set_up_points(axes: Axes, split: model.Split, classes: tuple[str, ...]) -> 
     )
     for index, name in enumerate(classes):
         colour = COLOURS[index]
-        style: dict[str, Any] = {"linestyle": "", "marker": MARKERS[index], "markersize": 4.5}
-        for rows, face, edge in [(training, colour, "white"), (validation, "white", colour)]:
+        style: dict[str, Any] = {"linestyle": "", "marker": MARKERS[index], "markersize": 5}
+        for rows, face, edge in [(training, colour, INK), (validation, "white", colour)]:
             points = split.points[rows[split.t[rows] == index]]
             width = 0.3 if rows is training else 1
             axes.plot(*points.T, mfc=face, mec=edge, mew=width, animated=True, **style)
         axes.plot([], [], color=colour, label=_as_text(name), **style)
-    axes.plot([], [], "o", mfc="white", mec=GREY, markersize=4.5, label="hollow: validation")
+    axes.plot([], [], "o", mfc="white", mec=GREY, markersize=5, label="hollow: validation")
     axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
 
 

@@ -5,7 +5,7 @@ from coursekit.course.packs import start_pack
 from coursekit.exercises import AnswerKey, packs
 from coursekit.grading import executors
 
-from .classroom import Notebook, grade, needs_sandbox, saved, scoring, write
+from .classroom import Notebook, grade, needs_sandbox, refusal, saved, scoring, write
 
 pytestmark = pytest.mark.slow
 HEAD = "def decayed_gradient"
@@ -32,6 +32,12 @@ def edit(pack, old, new):
 
 def scores(run):
     return {name: [m["score"] for m in row["exercises"]] for name, row in run.rows.items()}
+
+
+def test_the_solutions_folder_is_one_student_with_full_marks(pack):
+    build(pack, solutions=True)
+    assert scores(grade(pack / "solutions", "--json", "--pack", pack)) == {"solutions": [2, 1, 1]}
+    assert "add --pack" in refusal(pack / "solutions/weight_decay.ipynb")
 
 
 def test_pasted_outputs_earn_nothing_and_right_versions_stand_in(pack, tmp_path, monkeypatch):

@@ -111,6 +111,13 @@ def test_lessons_may_be_mixed(tmp_path):
     ]
 
 
+def test_the_courses_other_notebooks_are_not_taken_for_students(tmp_path):
+    playground = (catalog.NOTEBOOKS / "playground.ipynb").read_bytes()
+    files = {"03_step_size.ipynb": BLANK, "playground.ipynb": playground}
+    rows = rows_of(tmp_path, files, "Student A.zip")
+    assert [(row["student"], row["needs_person"]) for row in rows] == [("Student A", [])] * 2
+
+
 def test_no_zip_entry_reaches_the_disk(tmp_path):
     names = ["../a.ipynb", f"{tmp_path.as_posix()}/b.ipynb", "..\\..\\c.ipynb"]
     assert len(rows_of(tmp_path / "inside", dict.fromkeys(names, BLANK))) == 3

@@ -210,4 +210,5 @@ def _tidy(name: str) -> str:
 
 
 def _is_clutter(name: str) -> bool:
-    return name.startswith(".") or name in _CLUTTER
+    # A pack's checks file travels with its notebooks, and is nobody's work.
+    return name.startswith(".") or name in _CLUTTER or name.endswith(".checks.json")

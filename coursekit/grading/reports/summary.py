@@ -65,9 +65,9 @@ def _summary(lesson: Lesson, exercises: Sequence[Exercise], rows: Sequence[Resul
     misconceptions.sort(key=lambda m: (-len(m.students), m.exercise.id, m.diagnosis or ""))
     scores = [row.score for row in rows if row.score is not None]
     most = sum(exercise.points for exercise in exercises)
-    middle = (fmean(scores), median(scores)) if scores else (None, None)
+    mean, middle = (fmean(scores), median(scores)) if scores else (None, None)
     return Summary(
-        lesson, len(rows), most, *middle, _spread(scores, most), outcomes, misconceptions
+        lesson, len(rows), most, mean, middle, _spread(scores, most), outcomes, misconceptions
     )
 
 
