@@ -108,7 +108,7 @@ def tree_depth() -> Lab:
         training, held_out = split.errors[depth - 1]
         return (
             f"At depth {depth}, the tree has {split.trees[depth - 1].get_n_leaves()} boxes. "
-            f"It gets {training} of the 75 training flowers wrong, and {held_out} of the 75 held out."
+            f"It gets {training} of 75 training flowers wrong, and {held_out} of 75 held out."
         )
 
     controls = [Slider("depth", "depth", 1, 1, DEPTHS[-1]), Slider("split", "split", 1, 1, 10)]
