@@ -145,7 +145,6 @@ def test_a_bad_file_gets_its_cause(save, contents, message):
     ("data", "label", "message"),
     [
         ("nowhere.csv", "kind", "Cannot read .*nowhere.csv"),
-        ("marks.XLSX", "kind", "workbook"),
         ([1, 2, 3], [0, 1, 0], r"shape \(3,\)"),
         ([[1, 2], [3]], [0, 1], "different lengths"),
         ([[1, 2], [3, 4]], [0, 1, 1], "2 rows and needs one label for each"),

@@ -24,6 +24,7 @@ _HEAD = 100  # the separator and the header are sought in this many rows
 # What Excel, Numbers and LibreOffice write. Left to choose among all code pages, a detector
 # mistakes short Western files for Central European or Chinese ones.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx and .ods start, and .xls
 _SAVE_AS = 'Save it from your spreadsheet as "CSV UTF-8".'
 
 
@@ -124,13 +125,13 @@ def read(
 
 
 def _contents(path: Path) -> bytes:
-    if path.suffix.lower() in {".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}:
-        raise TableError(f"{path.name} is a workbook, not a CSV file. {_SAVE_AS}")
     try:
         with path.open("rb") as file:
             data = file.read(checks.MAX_BYTES + 1)
     except OSError as error:
         raise TableError(f"Cannot read {path.absolute()}: {error.strerror}.") from None
+    if data.startswith(_WORKBOOKS):  # not by its name: Blackboard's ".xls" is text with tabs
+        raise TableError(f"{path.name} is a workbook or a zip, not a CSV file. {_SAVE_AS}")
     if len(data) > checks.MAX_BYTES:
         raise TableError(
             f"{path.name} is over the limit of {checks.MAX_BYTES // 10**6} MB for a table."

@@ -84,6 +84,17 @@ def test_only_the_marks_change(tmp_path, lms, export, marks):
     assert ("scaled from 4 points" in remarks) == (lms != "blackboard")
 
 
+def test_blackboards_xls_is_text_and_a_real_workbook_is_named(tmp_path):
+    def saved(*marks):
+        return BLACKBOARD.format(*marks).replace(",", "\t").encode("utf-16-le")
+
+    upload = Upload(Roster.read(write(tmp_path / "gc.xls", saved("", ""))), None, ())
+    results = [result(Student("Student A", "blackboard", "11"), 3)]
+    assert upload.fill(results, Assignment().lessons)[0] == saved(3, "")
+    with pytest.raises(ValueError, match="is a workbook"):
+        Roster.read(write(tmp_path / "gc.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"))
+
+
 def test_ids_saved_as_decimals_still_match(tmp_path):
     export = CANVAS.replace(",11,", ",11.0,")
     assert fill(tmp_path, export.format("", ""), [result(canvas(11), 4)])[0] == export.format(
