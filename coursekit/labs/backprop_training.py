@@ -161,9 +161,10 @@ def xor_from_many_seeds() -> Lab:
         runs, seed, _ = result
         solved, final = runs.solved[-1], runs.errors[-1]
         speed = f", typically by epoch {runs.typical_epochs:,.0f}" if solved.any() else ""
+        ending = "solved" if solved[seed] else "unsolved"
         return (
             f"Solved: {solved.sum()} of {_SEEDS}{speed}. The worst is seed {final.argmax()}. "
-            f"Seed {seed} ends {'solved' if solved[seed] else 'unsolved'}, at E = {final[seed]:.3f}."
+            f"Seed {seed} ends {ending}, at E = {final[seed]:.3f}."
         )
 
     controls = [
