@@ -15,7 +15,8 @@ _ENOUGH = 0.45
 
 def _machines(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array, Array]]:
     for examples, visible, hidden in [(4, 3, 2), (2, 4, 5), (9, 6, 4), (40, 5, 7)]:
-        W, a, b = (rng.normal(0, 1.3, s).round(1) for s in [(hidden, visible), visible, hidden])
+        shapes = (hidden, visible), (visible,), (hidden,)
+        W, a, b = (rng.normal(0, 1.3, shape).round(1) for shape in shapes)
         V = (rng.random((examples, visible)) < 0.5).astype(float)
         V[0, 0] = 1
         yield W, a, b, V

@@ -39,8 +39,8 @@ def machine_diagram(figure: Figure) -> str:
         axes.plot(places, np.full(len(places), height), "o", markersize=28, color=colour)
         for index, place in enumerate(places):
             axes.text(place, height, f"${name}_{index + 1}$", ha="center", va="center")
-    for height, words in [(0, "visible, biases a"), (0.5, "weights W"), (1, "hidden, biases b")]:
-        axes.text(-2.5, height, words, va="center")
+    for level, words in [(0, "visible, biases a"), (0.5, "weights W"), (1, "hidden, biases b")]:
+        axes.text(-2.5, level, words, va="center")
     return "Four visible units, each joined to all three hidden units. No link runs within a row."
 
 

@@ -1,7 +1,8 @@
 """Three ways to name the category of a stereo pair (2, 32, 32), and what they are fed."""
 
+from typing import Any
+
 import numpy as np
-from numpy.typing import ArrayLike
 
 from coursekit.arrays import Array
 from coursekit.models.distortions import warp
@@ -28,7 +29,7 @@ def mirror(pairs: Array) -> Array:
     return pairs[:, ::-1, :, ::-1]
 
 
-def move(pairs: Array, **how: ArrayLike) -> Array:
+def move(pairs: Array, **how: Any) -> Array:
     """`warp` for uint8 pairs of a dark toy on a plain light backdrop. Both pictures move alike."""
     backdrop = pairs.max(axis=(1, 2, 3))[:, None, None]
     return np.stack([backdrop - warp(backdrop - eye, **how) for eye in pairs.swapaxes(0, 1)], 1)

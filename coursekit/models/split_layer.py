@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -44,7 +44,7 @@ class SplitLayer:
         if not 1 <= parts <= len(W):
             raise ValueError(f"parts must be from 1 to the {len(W)} units, but is {parts}.")
         self.rows = np.array_split(np.arange(len(W)), parts)
-        self.parts = []
+        self.parts: list[Any] = []  # Dask actors, whose methods return futures
         for rows, host in zip(self.rows, cluster.addresses(client, parts), strict=True):
             held = client.scatter(W[rows], workers=host, hash=False)
             self.parts.append(client.submit(Part, held, actor=True, workers=host).result())

@@ -36,7 +36,7 @@ def _block(back: float, front: float, half_width: float, bottom: float, top: flo
 def _rod(start: ArrayLike, end: ArrayLike, radius: float) -> Part:
     along = np.subtract(end, start) / 2
     across = np.linalg.svd(along[None])[2][1:]
-    return Part("rod", start + along, np.vstack([along, radius * across]))
+    return Part("rod", np.add(start, along), np.vstack([along, radius * across]))
 
 
 def _plate(root: ArrayLike, reach: ArrayLike, chord: float) -> Part:
