@@ -21,7 +21,7 @@ from coursekit import check, hint, labs
 # %% [markdown]
 # ## Where you are going
 #
-# Run the next cell and press ▶. A network is steering a simulated car along a road that it has never seen, from nothing but the coarse image on the left. Nobody gave it rules for driving: in the moment after you ran the cell, it learned by watching a *teacher*, a program that knows exactly where the road is. In lesson 11 you will build it.
+# Run the next cell and press ▶. A network is steering a simulated car along a road that it has never seen, from nothing but the coarse image on the left. Nobody gave it rules for driving: in the moment after you ran the cell, it learned by watching a *teacher*, a program that knows exactly where the road is. In lesson 11 you will build that network.
 
 # %%
 labs.drive_preview()
