@@ -103,7 +103,7 @@ def _points(data: str) -> Array:
 class _Unfolding(NamedTuple):
     maps: list[Array]  # one every _EVERY steps
     errors: Array  # for each map: quantisation, topographic
-    sigmas: Array
+    sigmas: Array  # the whole schedule
 
 
 @lab
@@ -123,7 +123,7 @@ def unfolding_map(update: Callable[..., Array] | None = None) -> Lab:
 
     def compute(trained: _Unfolding, step: int) -> _Unfolding:
         shown = step // _EVERY + 1
-        return _Unfolding(trained.maps[:shown], trained.errors[:shown], trained.sigmas[:shown])
+        return _Unfolding(trained.maps[:shown], trained.errors[:shown], trained.sigmas)
 
     def stage(figure: Figure, data: str) -> Draw:
         figure.set_size_inches(WIDTH, 4.0)
@@ -146,7 +146,8 @@ def unfolding_map(update: Callable[..., Array] | None = None) -> Lab:
 
     def describe(run: _Unfolding) -> str:
         return (
-            f"After {_EVERY * (len(run.maps) - 1):,} steps, σ is {run.sigmas[-1]:.2g}. "
+            f"After {_EVERY * (len(run.maps) - 1):,} steps, σ is {run.sigmas[len(run.maps) - 1]:.2g} "
+            f"(it runs from {run.sigmas[0]:g} to {run.sigmas[-1]:g}). "
             f"Quantisation error is {run.errors[-1, 0]:.3f}, "
             f"and topographic error is {run.errors[-1, 1]:.3f}."
         )
