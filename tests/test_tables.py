@@ -132,6 +132,7 @@ def test_an_ambiguous_number_is_settled_by_the_file_or_the_user_never_by_a_guess
         ('a,b,kind\n1,2,x\n3,4,"y\n5,6,x\n', "line 3: a quotation mark"),
         ("a,kind\nred,x\nblue,y\n", "no column of numbers.*'red' in line 2"),
         ("a,b,kind\n1,2,\n3,4,\n", "has no labels"),
+        (b"PK\x03\x04\x14\0", "workbook.*CSV UTF-8"),
         (CLEAN * 20 + "1,2,t\0ea\n", "not text"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0", "not text.*CSV UTF-8"),
     ],

@@ -61,7 +61,7 @@ def lessons_in(cells: Sequence[Cell], assignment: Assignment) -> list[str]:
     ]
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=512)
 def _signature(exercise: Exercise) -> tuple[str, ...]:
     if exercise.inputs is None or not inspect.isfunction(exercise.reference):
         return ()
@@ -139,7 +139,7 @@ def locate(exercise: Exercise, code: Sequence[Placed]) -> Answer | None:
     return Answer(name, position, bool(before), blank, tuple(notes), tuple(flags))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def is_stub(statement: Statement) -> bool:
     """`name = ...`, or a function that is empty or raises NotImplementedError come what may."""
     match statement.node:
@@ -169,7 +169,7 @@ def _gives_up(body: Sequence[ast.stmt]) -> bool:
     return False
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def _checks(statement: Statement) -> list[tuple[str, str]]:
     """The exercise and the answer's expression, for each call of `check`."""
     if statement.node is None or "check" not in statement.code:

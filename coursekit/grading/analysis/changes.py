@@ -146,7 +146,7 @@ class Tracker:
         return self._effects[function]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def _events(node: ast.AST) -> tuple[_Bind | _Change | _Call, ...]:
     return tuple(_walk(node))
 

@@ -17,7 +17,7 @@ class Names:
     replaces: frozenset[str] = frozenset()  # on every path, so that the old value is gone
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def names_of(node: ast.AST) -> Names:
     scope = _Scope()
     scope.visit(node)
@@ -39,7 +39,7 @@ def local_names(function: Function) -> set[str]:
     return _inside(function)[1]
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=512)
 def _inside(function: Function) -> tuple["_Scope", set[str]]:
     scope = _Scope()
     scope.visit_all(body_of(function))

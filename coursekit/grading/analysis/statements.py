@@ -34,7 +34,9 @@ class Statement:
     error: str | None = None
 
 
-@lru_cache(maxsize=512)  # most cells are the same throughout a class
+# Most cells are the same throughout a class. The caches here are small, since each entry keeps a
+# syntax tree alive, and memory should not grow with the class.
+@lru_cache(maxsize=256)
 def split(source: str) -> tuple[Statement, ...]:
     try:
         return _parse(source, 1)
