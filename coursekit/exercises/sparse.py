@@ -107,7 +107,7 @@ DICTIONARY_STEP = Exercise(
         ),
         Mistake(
             "whole-matrix",
-            _scaled_by(np.linalg.norm),
+            _scaled_by(lambda D: np.sqrt(np.sum(D**2))),
             "You divided by the length of the whole matrix. Each row needs its own: `axis=1`.",
         ),
         Mistake(

@@ -119,7 +119,8 @@ def aim_geometry(figure: Figure) -> str:
     def line(
         axes: Axes, start: complex, end: complex, name: str, gap: complex, **style: Any
     ) -> None:
-        axes.plot([start.real, end.real], [start.imag, end.imag], **{"color": INK} | style)
+        style.setdefault("color", INK)
+        axes.plot([start.real, end.real], [start.imag, end.imag], **style)
         middle = (start + end) / 2 + gap
         axes.text(middle.real, middle.imag, name, ha="center", va="center", fontsize=11)
 

@@ -155,7 +155,7 @@ def _driving_lab(
 
 def _stage(figure: Figure) -> Draw:
     figure.set_size_inches(WIDTH, 4.5)
-    top, bottom = figure.subfigures(2, 1, height_ratios=[2.3, 1])
+    top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=[2.3, 1]).flat
     camera, hill, above = top.subplots(1, 3, width_ratios=[1.25, 1, 0.9])
     trace = bottom.subplots()
     panels.set_up_camera(camera)

@@ -40,7 +40,8 @@ def _draw_diagram(axes: Axes, p: Array, labels: Array, **style: Any) -> str:
     """Returns the point furthest from the diagonal, in words."""
     said, happened, counts = calibration.reliability(p, labels)
     said, happened = said[counts >= _FEWEST_IN_BIN], happened[counts >= _FEWEST_IN_BIN]
-    axes.plot(said, happened, markersize=5, **({"color": RED, "marker": "o"} | style))
+    style = {"color": RED, "marker": "o", **style}
+    axes.plot(said, happened, markersize=5, **style)
     if not said.size:
         return "too few forecasts to draw"
     worst = np.argmax(np.abs(said - happened))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -21,9 +22,15 @@ _GRID = np.linspace(0, 1, 300)
 _ORDERS = range(10)
 _EPOCHS = 4000
 _TOP = 1.4  # of the error panels
-_POINTS = {"marker": "o", "linestyle": "", "color": BLUE, "markeredgecolor": "white", "zorder": 3}
-_TRAINING = {"color": BLUE, "linestyle": "--"}
-_VALIDATION = {"color": ORANGE, "linestyle": "-"}
+_POINTS: dict[str, Any] = {
+    "marker": "o",
+    "linestyle": "",
+    "color": BLUE,
+    "markeredgecolor": "white",
+    "zorder": 3,
+}
+_TRAINING: dict[str, Any] = {"color": BLUE, "linestyle": "--"}
+_VALIDATION: dict[str, Any] = {"color": ORANGE, "linestyle": "-"}
 
 
 def validation_points() -> tuple[Array, Array]:
