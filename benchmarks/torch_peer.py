@@ -45,8 +45,8 @@ def twin(network: Network) -> nn.Sequential:
     return model
 
 
-def cross_check(name: str, network: Network, X: Array, labels: Array) -> None:
-    """Stop unless the scores, the loss and every gradient match PyTorch's on the same weights."""
+def disagreement(network: Network, X: Array, labels: Array) -> float:
+    """The largest relative difference from PyTorch in the scores, the loss or any gradient."""
     model = twin(network)
     scores = model(torch.tensor(X))
     loss = nn.functional.cross_entropy(scores, torch.tensor(labels))
@@ -54,7 +54,13 @@ def cross_check(name: str, network: Network, X: Array, labels: Array) -> None:
     ours = [network.forward(X), network.backpropagate(X, labels)]
     ours += [array for layer in network.weighted for array in (layer.dW, layer.db)]
     theirs = [t.detach().numpy() for t in (scores, loss, *(p.grad for p in model.parameters()))]
-    gap = np.max([np.abs(a - b).max() / np.abs(b).max() for a, b in zip(ours, theirs, strict=True)])
+    gaps = [np.abs(a - b).max() / np.abs(b).max() for a, b in zip(ours, theirs, strict=True)]
+    return float(np.max(gaps))
+
+
+def cross_check(name: str, network: Network, X: Array, labels: Array) -> None:
+    """Stop unless the forward and backward passes match PyTorch's on the same weights."""
+    gap = disagreement(network, X, labels)
     print(f"{name}: scores, loss and gradients differ from PyTorch's by {gap:.1e} (relative)")
     if not gap < TOLERANCE:
         raise SystemExit(f"That is more than float32's rounding explains ({TOLERANCE:.0e}).")
