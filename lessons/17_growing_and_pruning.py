@@ -136,9 +136,9 @@ check("pruning.remove_lowest", remove_lowest)
 #
 # Pruning by **saliency** is called **Optimal Brain Damage**. When the misses are small, $\lambda$ is close to the sum of $(\partial y/\partial w)^2$ over all examples and outputs: the bowl is steep if the outputs are sensitive to the weight.
 #
-# Take the weight $W_{ji}$ from input $i$ to hidden unit $j$. On example $n$ that unit gives $h_{nj} = \tanh(\sum_i W_{ji}\,x_{ni})$, and it reaches output $k$ through the weight $V_{kj}$. The slope of tanh is $1 - h^2$, so the chain rule gives $\partial y_{nk}/\partial W_{ji} = V_{kj}\,(1 - h_{nj}^2)\,x_{ni}$. Square that, and add up:
+# Take the weight $W_{ji}$ from input $i$ to hidden unit $j$. On example $n$ that unit gives $h_{nj} = \tanh(\sum_i W_{ji}\,x_{ni})$, and it reaches output $k$ through the weight $V_{kj}$. The slope of tanh is $1 - h^2$, so the chain rule gives the slope on the left. Square it and add up, and you have the curvature:
 #
-# $$\lambda_{ji} = \Bigl(\sum_k V_{kj}^2\Bigr) \sum_n (1 - h_{nj}^2)^2\; x_{ni}^2$$
+# $$\frac{\partial y_{nk}}{\partial W_{ji}} = V_{kj}\,(1 - h_{nj}^2)\,x_{ni} \qquad\qquad \lambda_{ji} = \Bigl(\sum_k V_{kj}^2\Bigr) \sum_n (1 - h_{nj}^2)^2\; x_{ni}^2$$
 #
 # ### Exercise 3: saliency
 #
@@ -167,7 +167,7 @@ labs.saliency_against_rise()
 # %% [markdown]
 # For one weight at a time, saliency is far the better guide. The next lab removes many at once, with your two functions.
 #
-# **Predict.**
+# **Predict**, and then drag *removed* to the right.
 #
 # 1. With half the weights gone, how accurate is the network under each ranking: saliency, magnitude and pure chance?
 # 2. Will saliency stay ahead of magnitude all the way to 90%?
@@ -181,7 +181,7 @@ labs.pruned_digits(remove_lowest=remove_lowest, input_saliency=input_saliency)
 #
 # 1. On this network saliency loses less than one point, and magnitude about seven. Chance ruins it. Saliency clears the left and right edges of the picture first, where there is hardly ever ink.
 # 2. No: from 80% on, magnitude wins. Each saliency assumes that all the *other* weights stay put, and by then most have gone. The method is less optimal than its name.
-# 3. Only magnitude's. The first layer's weights now all look small, so more of them go. Here that happens to help at 50% and hurt at 90%: the ranking hangs on an arbitrary choice of units. Saliency is unmoved, because $\lambda$ grows by just the factor by which $w^2$ shrinks.
+# 3. Only magnitude's. The first layer's weights now all look small, so more of them go. Here that happens to help at 50% and hurt at 90%: the ranking hangs on an arbitrary choice of scale. Saliency is unmoved, because $\lambda$ grows by just the factor by which $w^2$ shrinks.
 #
 # </details>
 #
@@ -208,7 +208,7 @@ report(prune_in_rounds(net, [0.9, 0.9, 0.9, 0.9]))
 # %% [markdown]
 # ### Exercise 4: plan four cuts
 #
-# That plan made one deep cut, and 400 epochs did not heal it. With the same training you can do much better. Set `plan` to a list of four fractions, ending at 0.9, that leaves **$E$ at 160 or less**. Should the cuts be equal, or grow, or shrink? Decide from the lab's curve, and then try `report(prune_in_rounds(net, plan))` in a new cell.
+# That plan made one deep cut, and 400 epochs did not heal it. With the same training you can do much better. Set `plan` to a list of four fractions, ending at 0.9, that leaves **$E$ at 160 or less**. Should the cuts be equal, or grow, or shrink? Decide from the lab's saliency curve, and then try `report(prune_in_rounds(net, plan))` in a new cell.
 
 # %%
 ### BEGIN SOLUTION
@@ -261,7 +261,7 @@ plots.curves(
 # ## Recap
 #
 # - Cascade-correlation adds the unit that best follows the residual, freezes it, and repeats. The problem sets the size.
-# - Saliency, $\tfrac12\lambda w^2$, forecasts the cost of removing one weight, whatever the units. It fails when most weights go at once.
+# - Saliency, $\tfrac12\lambda w^2$, forecasts the cost of removing one weight, however the inputs are scaled. It fails when most weights go at once.
 # - Prune in rounds and retrain between them. The gradient says which connections to grow back.
 #
 # **Further reading.** Fahlman and Lebiere, *The Cascade-Correlation Learning Architecture* (1990); they train each layer by Quickprop, and the kit by Rprop, which gives each weight a step size of its own. LeCun, Denker and Solla, *Optimal Brain Damage* (1990). Evci and others, *Rigging the Lottery* (2020), rewires large networks by the gradient.

@@ -97,8 +97,9 @@ def pruned_digits(
             tiles = np.where(pruned.kept[0][:, 1:], 0.1, 0.85).reshape(4, 6, 8, 8)
             framed = np.pad(tiles, ((0, 0), (0, 0), (0, 1), (0, 1)), constant_values=1)
             draw_image(wires, framed.swapaxes(1, 2).reshape(36, 54))
+            so_far = slice(pruned.percent // 5 + 1)
             for index, name in enumerate(_RANKINGS):
-                curve.plot(_PERCENTS, pruned.accuracy[name], **line_style(index))
+                curve.plot(_PERCENTS[so_far], pruned.accuracy[name][so_far], **line_style(index))
             curve.axvline(pruned.percent, color=GREY, linewidth=1)
             here = pruned.accuracy[pruned.ranking][pruned.percent // 5]
             curve.plot(pruned.percent, here, "o", color=INK)

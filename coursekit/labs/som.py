@@ -145,8 +145,9 @@ def unfolding_map(update: Callable[..., Array] | None = None) -> Lab:
         return draw
 
     def describe(run: _Unfolding) -> str:
+        now = len(run.maps) - 1
         return (
-            f"After {_EVERY * (len(run.maps) - 1):,} steps, σ is {run.sigmas[len(run.maps) - 1]:.2g} "
+            f"After {_EVERY * now:,} steps, σ is {run.sigmas[now]:.2g} "
             f"(it runs from {run.sigmas[0]:g} to {run.sigmas[-1]:g}). "
             f"Quantisation error is {run.errors[-1, 0]:.3f}, "
             f"and topographic error is {run.errors[-1, 1]:.3f}."
