@@ -11,6 +11,10 @@ MAX_CELLS = 5_000_000
 class TableError(ValueError):
     """The table cannot be read; the message says why, in words for the user."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows. The fault is in the file, so our own frames would only hide it."""
+        return [str(self)]
+
 
 def fold(text: str) -> str:
     """What is left of a name when letter case, stray spaces and Unicode form are set aside."""

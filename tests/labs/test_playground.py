@@ -1,5 +1,8 @@
 """The playground: its controls, the user's own data, its script, and what its page says."""
 
+import subprocess
+import sys
+
 import nbformat
 import numpy as np
 import pandas as pd
@@ -90,6 +93,13 @@ def test_a_table_past_the_limit_is_refused_before_it_is_parsed(tmp_path):
         labs.playground(tmp_path / "big.csv", "kind")
     with pytest.raises(TableError, match="limit of 100,000 rows"):
         labs.playground(np.zeros((100_001, 2)), np.zeros(100_001))
+
+
+def test_a_notebook_shows_a_tables_fault_without_a_traceback():
+    program = f"from coursekit import labs; labs.playground({str(IRIS)!r}, 'kind')"
+    command = [sys.executable, "-m", "IPython", "--HistoryManager.enabled=False", "-c", program]
+    shown = subprocess.run(command, capture_output=True, encoding="utf-8").stdout
+    assert "iris.csv has no column 'kind'" in shown and "Traceback" not in shown
 
 
 def test_a_long_table_is_sampled_and_says_so(short_runs):
