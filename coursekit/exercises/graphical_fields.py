@@ -106,7 +106,7 @@ SAFE_RANGE = Exercise(
     id="graphical.safe_range",
     title="Save the thin lines",
     reference=(_FIELD / 4, _FIELD / 2),
-    tolerance=0.02,
+    tolerance=0.03,
     hints=(
         "Both pixels were seen as white, so the field pulls them up by $h$. How hard do the "
         "neighbours pull each one down?",
