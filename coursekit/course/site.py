@@ -20,7 +20,8 @@ _MARK = ".coursekit-site"
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 _FLIPBOOK = (
     "from coursekit.labs.flipbook import flipbook as _flipbook\n"
-    "display({{'text/html': _flipbook(_, {slider!r})}}, raw=True)"
+    "_lab = get_ipython().last_execution_result.result\n"  # not `_`, which lessons assign to
+    "display({{'text/html': _flipbook(_lab, {slider!r})}}, raw=True)"
 )
 
 
