@@ -30,7 +30,7 @@ from coursekit.models.bayes_net import completions
 labs.alarm_network()
 
 # %% [markdown]
-# The saving lies in the arrows that are missing. John hears the alarm, not the burglar, so his table mentions only the alarm. The probability of a world $x_1, \dots, x_5$ **factorises** into one term for each variable:
+# The saving lies in the arrows that are missing. John hears the alarm, not the burglar, so his table mentions only the alarm. The probability of a world $x_1, \dots, x_5$ **factorises** into a product, written $\prod$, with one factor for each variable:
 #
 # $$P(x_1, \dots, x_5) = \prod_i P(x_i \mid \text{the parents of } x_i)$$
 #
@@ -257,7 +257,7 @@ labs.ising_prior(probability_up=probability_up)
 # **Predict.**
 #
 # 1. One pixel in five is wrong. Raise $J$ to 0.8. What share stays wrong?
-# 2. ICM always takes the better value, and Gibbs sometimes takes the worse. Which wins?
+# 2. ICM always takes the better value, and Gibbs sometimes takes the worse. Which wins at that $J$?
 # 3. Keep $J = 0.8$, and switch to *thin lines*.
 
 # %% tags=["main-lab"]

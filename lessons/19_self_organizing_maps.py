@@ -152,7 +152,7 @@ labs.unfolding_map(update=update)
 #
 # 1. It first gets much worse. The stiff sheet bunches up, which pulls it into order within a hundred steps, and only then spreads out.
 # 2. The units cover the data well, but the sheet stays a tangle: the topographic error is above 0.8.
-# 3. No. It is in order, but each unit on the edge is pulled inwards by its neighbours, and nothing pulls back. You need a wide $\sigma$ for order, and then a narrow one for fit.
+# 3. No. It is in order, but each unit on the edge is pulled inwards by its neighbours, and has none on the outside to pull it back. You need a wide $\sigma$ for order, and then a narrow one for fit.
 # 4. The chain winds like a river. The sheet crowds its units into the clusters, but leaves some stranded in the gaps, pulled from both sides. Its links are long there.
 #
 # </details>

@@ -14,7 +14,7 @@ from coursekit.labs.rule import Rule
 from coursekit.labs.stage import Draw
 from coursekit.models import ising
 from coursekit.plots.picture import picture
-from coursekit.plots.style import BLUE, GREY, INK, RED, WIDTH
+from coursekit.plots.style import BLUE, GREY, INK, RED, WIDTH, legend_below
 from coursekit.plots.tiles import draw_image, image_panel
 from coursekit.worlds import signs
 
@@ -50,7 +50,7 @@ def ising_prior(probability_up: Callable[..., Array] | None = None) -> Lab:
             curve.plot(couplings, means, color=BLUE, label="Onsager, for an endless grid")
         curve.plot([], [], "o", color=RED, label="sampled, away from the edges")
         curve.set(xlim=(-0.02, 0.72), ylim=(-0.25, 1.05), xlabel="coupling J", ylabel="mean pixel")
-        curve.legend(loc="upper left")
+        legend_below(figure)
 
         def draw(drawn: _Sample) -> None:
             draw_image(sample, drawn.grid, vmin=-1, vmax=1.25)
