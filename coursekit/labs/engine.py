@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from coursekit.labs.controls import Control
-from coursekit.labs.rule import Rule, Unusable
+from coursekit.labs.rule import Rule, Unusable, credit
 from coursekit.labs.stage import Draw, Stage
 from coursekit.markup import notice, prose
 from coursekit.plots.picture import Picture
@@ -128,7 +128,7 @@ class Lab:
                     raise
                 problem = _explained(error)
                 picture = self._last_picture or stage.backdrop(f"{self.shows} {problem}")
-        return Frame(picture, readout, " ".join(rule.credit for rule in self.rules), problem)
+        return Frame(picture, readout, credit(self.rules), problem)
 
     def _stage_for(self, values: Mapping[str, Any]) -> Stage:
         key = tuple(values[name] for name in self.backdrop_controls)

@@ -1,6 +1,6 @@
 """The student's function inside a lab, with the kit's standing in until it is written."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from copy import deepcopy
 from typing import Any
@@ -32,20 +32,13 @@ class Rule:
         self, name: str, own: Callable[..., Any] | None, kit: Callable[..., Any], seconds: float = 2
     ) -> None:
         self.name, self._kit, self._seconds = name, kit, seconds
-        self._offered = own is not None
+        self.offered = own is not None
         self._own = None if is_blank(own) else own
         self._example: Any = None
 
     @property
     def is_own(self) -> bool:
         return self._own is not None
-
-    @property
-    def credit(self) -> str:
-        if self.is_own:
-            return f"Running your `{self.name}`."
-        until = " Once yours is written, run its cell and then this one again." * self._offered
-        return f"Running the kit's `{self.name}`.{until}"
 
     def start_frame(self) -> None:
         """The next call is checked against the kit's for its form, and timed by itself."""
@@ -86,3 +79,14 @@ class Rule:
                 f"and the lab needs shape {np.shape(like)}."
             )
         return array
+
+
+def credit(rules: Sequence[Rule]) -> str:
+    """Whose code is running."""
+    sentences = []
+    for whose, own in (("your", True), ("the kit's", False)):
+        if names := [f"`{rule.name}`" for rule in rules if rule.is_own == own]:
+            sentences.append(f"Running {whose} {' and '.join(names)}.")
+    if any(rule.offered and not rule.is_own for rule in rules):
+        sentences.append("Once yours is written, run its cell and then this one again.")
+    return " ".join(sentences)

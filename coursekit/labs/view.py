@@ -24,6 +24,7 @@ _STYLE = """<style>
 .coursekit-lab .noUi-handle:focus {outline: 2px solid var(--jp-brand-color1); outline-offset: 2px}
 .coursekit-lab .widget-toggle-buttons > .widget-label {text-align: right; margin-right: 8px}
 .coursekit-lab .widget-toggle-buttons {align-items: baseline; margin: 2px}
+.coursekit-lab .widget-toggle-button.mod-active {font-weight: bold; text-decoration: underline}
 </style>"""
 _CONTROL_WIDTH = "430px"
 
