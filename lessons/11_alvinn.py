@@ -292,4 +292,4 @@ labs.drive_your_network(my_driver, bends=4)
 #
 # **Further reading.** Pomerleau, *Efficient Training of Artificial Neural Networks for Autonomous Navigation* (Neural Computation, 1991). Ross, Gordon and Bagnell, *A Reduction of Imitation Learning and Structured Prediction to No-Regret Online Learning* (2011), lets the learner drive and has the teacher label what it sees. Bojarski and others, *End to End Learning for Self-Driving Cars* (2016), uses shifted and turned views with a far larger network.
 #
-# **Next:** that completes the core. You began with a line through some flowers, and the same weighted sums now drive a car. [The electives](00_start_here.ipynb#The-electives) need only what you know now, and you can take them in any order. If you want more vision, start with [12. LeNet](12_lenet.ipynb).
+# **Next:** that completes the core. You began with a line through some flowers, and the same weighted sums now drive a car. [The electives](00_start_here.ipynb) need only what you know now, and you can take them in any order. If you want more vision, start with [12. LeNet](12_lenet.ipynb).

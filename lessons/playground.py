@@ -71,4 +71,4 @@ labs.playground(datasets.DATA / "iris.csv", "species", across="petal length", up
 #
 # To hand someone an exact state of the playground, send them its **These settings** line.
 #
-# **Back to** [the map of the course](00_start_here.ipynb#The-core).
+# **Back to** [the map of the course](00_start_here.ipynb).
