@@ -35,6 +35,7 @@ def test_links_lead_somewhere(page):
         assert target.exists(), link
         if page.suffix == ".ipynb":  # a student's folder holds the notebooks and nothing else
             assert target.parent == catalog.NOTEBOOKS, link
+            assert not anchor, f"JupyterLab and the site spell anchors differently: {link}"
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", prose_of(target))
             slugs = {re.sub(r"[^\w -]", "", h).replace(" ", "-").lower() for h in headings}
