@@ -107,7 +107,7 @@ check("lenet.corner_filter", corner_filter)
 #
 # ### Exercise 3: the kernel's gradient
 #
-# The layer above hands you `dy`, which holds $\partial E/\partial y_{ij}$. Write out the formula in full before you code: you may have written this function already.
+# The layer above hands you `dy`, which holds $\partial E/\partial y_{ij}$: the slope itself, without the minus sign of lesson 8's $\delta$. Write out the formula in full before you code: you may have written this function already.
 
 
 # %%
@@ -155,7 +155,7 @@ check("lenet.max_pool", max_pool)
 #
 # ### Exercise 5: cross-entropy
 #
-# It must also work for scores near ±1000, where $e^s$ does not fit in a float. What can you do to all the scores that leaves the probabilities as they are?
+# It must stay exact when the network is confidently wrong. It must also work when the scores all lie near 1000, or all near −1000, where $e^s$ does not fit in a float. What can you do to all the scores that leaves the probabilities as they are?
 
 
 # %%
@@ -195,7 +195,7 @@ adam_step(w=np.zeros(3), g=np.array([1000, 1, -0.001]), m=0, v=0, k=1, eta=0.005
 labs.lenet_layers()
 
 # %% [markdown]
-# These are the sizes of **LeNet-5** (LeCun, Bottou, Bengio and Haffner, 1998). That network had tanh units, pooled by averaging with a learned gain, connected each C3 map to only some of S2, and measured the distance from F6 to ten fixed templates. It was trained one example at a time, with step sizes set from the curvature. Ours swaps in max-pooling, full connections and the three parts above.
+# These are the sizes of **LeNet-5** (LeCun, Bottou, Bengio and Haffner, 1998). That network had tanh units (sigmoids that run from −1 to 1), pooled by averaging with a learned gain, connected each C3 map to only some of S2, and measured the distance from F6 to ten fixed templates. It was trained one example at a time, with step sizes set from the curvature. Ours swaps in max-pooling, full connections and the three parts above.
 #
 # ### A race, live
 #
@@ -216,11 +216,12 @@ untrained = {
 # %%
 X, t = images[:32_000], labels[:32_000]
 validation = images[50_000:51_000], labels[50_000:51_000]
-live, errors = {}, {}
+live, errors = {}, {name: [] for name in untrained}
 for name, network in untrained.items():
     run = train(network, X, t, rng, epochs=1, eta=0.005, schedule=cosine, every=50)
-    snapshots = [snapshot.network for snapshot in progress(run, name, total=10)]
-    live[name], errors[name] = snapshots[-1], [100 * n.error_rate(*validation) for n in snapshots]
+    for snapshot in progress(run, name, total=10):
+        live[name] = snapshot.network
+        errors[name].append(100 * snapshot.network.error_rate(*validation))
     print(f"{name}: {errors[name][-1]:.1f}% validation error")
 
 # %%
@@ -246,8 +247,10 @@ plots.curves(
 
 # %%
 test = datasets.mnist("test")
+tenths = [(test[0][i::10], test[1][i::10]) for i in range(10)]
 for name, network in [("live", live["LeNet"]), ("shipped", lenet.pretrained())]:
-    print(f"LeNet, {name}: {network.error_rate(*test):.2%} of 10,000 test digits wrong")
+    error = np.mean([network.error_rate(*tenth) for tenth in progress(tenths, name)])
+    print(f"LeNet, {name}: {error:.2%} of 10,000 test digits wrong")
 
 # %% [markdown]
 # The 1998 paper reports 0.95% for LeNet-5, and 0.8% with distorted training digits. Here is every digit that the shipped network misreads. How many would you have got right?
@@ -271,7 +274,7 @@ labs.digit_maps(convolve=convolve, max_pool=max_pool, live=live_lenet)
 #
 # Strokes and their edges. On the 7, the sixth map lights up along the bar and the fourth along the slanting stroke. The kernels are less tidy than ours in the first lab, but backpropagation has found the same idea.
 #
-# All four layers follow the digit, each pooling at half the pace: four pixels in the image are one in S4. So the fully connected layers still see a moved digit as a changed input, only less so. Whether the answer survives depends on what they have learned. Try several digits with the *live* weights, too.
+# All four layers follow the digit, and each pooling halves the pace: four pixels in the image are one in S4. So the fully connected layers still see a moved digit as a changed input, only less so. Whether the answer survives depends on what they have learned. Try several digits with the *live* weights, too.
 #
 # </details>
 #

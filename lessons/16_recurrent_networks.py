@@ -165,7 +165,7 @@ labs.fading_gradient(deltas=deltas)
 # %% [markdown]
 # <details><summary><b>What you saw</b></summary>
 #
-# In silence every slope is 1, so the answer is the gain to the power 50. At 0.8 that is 0.000014: the gradient **vanishes**, and early inputs have almost no say in learning. At 1.2 it is 9,100: the gradient **explodes**. Only 1 keeps it level.
+# In silence every unit sits at 0, where the slope of tanh is 1, so the answer is the gain to the power 50. At 0.8 that is 0.000014: the gradient **vanishes**, and early inputs have almost no say in learning. At 1.2 it is 9,100: the gradient **explodes**. Only 1 keeps it level.
 #
 # Noise pushes the units towards the flat ends of tanh, and their slopes take a share at every step. Now gain 1 vanishes too, and the balance lies near 1.4. The right gain depends on the data.
 #
@@ -173,7 +173,7 @@ labs.fading_gradient(deltas=deltas)
 #
 # ### Exercise 4: keep the gradient alive
 #
-# Here the noise is three times as loud, and there are 100 steps to go back. Choose `good_gain` so that $\boldsymbol{\delta}$ arrives within a factor of 10 of the length it started with. Decide which way to move from the lab's balance before you try values. Notice how little room there is.
+# Here the noise is three times as loud, and there are 100 steps to go back. Choose `good_gain` so that $\boldsymbol{\delta}$ arrives within a factor of 10 of the length it started with. Decide which way to move from the lab's balance before you try values with `surviving(gain)`. Notice how little room there is.
 
 
 # %%
@@ -302,7 +302,7 @@ labs.sunspot_outlook(net, unroll=unroll)
 # ## Recap
 #
 # - A recurrent net feeds its state back to itself. Unrolled, it is a deep net with shared weights, so its gradient is a sum over the steps.
-# - Each step back multiplies $\boldsymbol{\delta}$ by $W^\top$ and the slopes, so it tends to vanish or explode. Clipping helps only with the explosions.
+# - Each step back multiplies $\boldsymbol{\delta}$ by $W^\top$ and the slopes of tanh, so it tends to vanish or explode. Clipping helps only with the explosions.
 # - Test a forecast on later data, beside simple rivals. Here the linear one won.
 #
 # **Further reading.** Elman, *Finding Structure in Time* (1990). Pascanu, Mikolov and Bengio, *On the Difficulty of Training Recurrent Neural Networks* (2013), on clipping. Hochreiter and Schmidhuber, *Long Short-Term Memory* (1997).

@@ -197,6 +197,12 @@ KERNEL_GRADIENT = Exercise(
             "You averaged over the places. Each use of a weight moves E, and the effects add up.",
         ),
         Mistake(
+            "negated",
+            lambda image, dy: -convolve(image, dy),
+            "That is the downhill direction. `dy` is the slope itself, not a δ, so no minus sign "
+            "is needed.",
+        ),
+        Mistake(
             "last-place",
             _combining(lambda patch, dy: patch[-1, -1] * dy[-1, -1]),
             "Only the kernel's last place counts. A shared weight collects from all: use `+=`.",
@@ -321,6 +327,7 @@ def _scores_and_labels(rng: np.random.Generator) -> Iterator[Case]:
     for classes, offset in [(3, 0), (4, 0), (10, 2), (5, -1), (3, 1000), (4, -1000)]:
         scores = (rng.normal(0, 1.5, classes) + offset).round(2)
         yield scores, int(np.argsort(scores)[1])  # neither the winner nor the loser
+    yield (rng.normal(0, 1.5, 3) + [25, 0, -25]).round(2), 2  # confidently wrong
 
 
 def _loss(scores: Array, label: int) -> float:
@@ -331,6 +338,15 @@ def _y(scores: Array) -> Array:
     return network.softmax(scores[None])[0]
 
 
+def _floored(tiny: float) -> Callable[[Array, int], float]:
+    return lambda scores, label: -np.log(_y(scores)[label] + tiny)
+
+
+_TINY = (*10.0 ** -np.arange(6, 17), np.finfo(float).eps)
+_FLOORED = (
+    "You add a small number to the probability, or clip it. That caps the error just where the "
+    "network is confidently wrong. Leave the probability as it is."
+)
 _OVERFLOW = (
     "The formula is right, but `exp` overflows on scores near 1000 and gives 0 near −1000. "
     "Subtract the largest score from them all first: the probabilities stay the same."
@@ -354,6 +370,7 @@ CROSS_ENTROPY = Exercise(
             "overflow", lambda s, label: -np.log(np.exp(s[label]) / np.exp(s).sum()), _OVERFLOW
         ),
         Mistake("overflow", lambda s, label: np.log(np.exp(s).sum()) - s[label], _OVERFLOW),
+        *(Mistake("floored", _floored(tiny), _FLOORED) for tiny in _TINY),
         Mistake(
             "no-minus",
             lambda s, label: -_loss(s, label),

@@ -31,7 +31,8 @@ _CHANGES = {  # the amount for each level of strength, and its unit
 def misread_digits(figure: Figure) -> str:
     """Every test digit that the shipped network gets wrong."""
     images, labels = datasets.mnist("test")
-    guesses = lenet.pretrained().predict(images)
+    network, tenths = lenet.pretrained(), np.split(images, 10)
+    guesses = np.concatenate([network.predict(tenth) for tenth in progress(tenths, "Reading")])
     wrong = np.flatnonzero(guesses != labels)
     rows = -(-len(wrong) // _COLUMNS)
     sheet = np.ones((42 * rows, 30 * _COLUMNS))
