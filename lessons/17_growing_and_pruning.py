@@ -95,11 +95,16 @@ labs.growing_cascade(scores=scores)
 #
 # ## Pruning: which weights are idle?
 #
-# Now start from plenty. This network reads real handwritten digits of 8 × 8 pixels, which come with scikit-learn. It has 24 tanh hidden units and ten linear outputs, and lowers the usual $E = \tfrac12\sum(y - t)^2$. All its weights lie in one flat array, `net.w`.
+# Now start from plenty. This network reads real handwritten digits of 8 × 8 pixels, which come with scikit-learn. It has 24 tanh hidden units and ten linear outputs, and lowers the usual $E = \tfrac12\sum(y - t)^2$. Each row of `T` holds one digit's ten targets: 1 for the right output, and 0 for the rest.
 
 # %%
 X, T = pruning_digits.training_set()
 held_out = pruning_digits.held_out_set()
+
+# %% [markdown]
+# The kit trains it for 1,000 epochs. All its weights lie in one flat array, `net.w`.
+
+# %%
 net = pruning_digits.trained()
 print(f"{len(net.w):,} weights, E = {pruning.error(net, X, T):.1f} on {len(X):,} digits")
 print(f"{pruning.accuracy(net, *held_out):.1%} of {len(held_out[0])} held-out digits right")
@@ -134,7 +139,7 @@ check("pruning.remove_lowest", remove_lowest)
 #
 # $$\text{saliency} = \tfrac12\,\lambda\,w^2$$
 #
-# Pruning by **saliency** is called **Optimal Brain Damage**. When the misses are small, $\lambda$ is close to the sum of $(\partial y/\partial w)^2$ over all examples and outputs: the bowl is steep if the outputs are sensitive to the weight.
+# Pruning by **saliency** is called **Optimal Brain Damage**. To find $\lambda$, differentiate $E$ twice: each example and output adds $(\partial y/\partial w)^2 + (y - t)\,\partial^2 y/\partial w^2$. After training the misses $y - t$ are small, so we keep only the first term. The bowl is steep if the outputs are sensitive to the weight.
 #
 # Take the weight $W_{ji}$ from input $i$ to hidden unit $j$. On example $n$ that unit gives $h_{nj} = \tanh(\sum_i W_{ji}\,x_{ni})$, and it reaches output $k$ through the weight $V_{kj}$. The slope of tanh is $1 - h^2$, so the chain rule gives the slope on the left. Square it and add up, and you have the curvature:
 #
@@ -179,7 +184,7 @@ labs.pruned_digits(remove_lowest=remove_lowest, input_saliency=input_saliency)
 # %% [markdown]
 # <details><summary><b>What you saw</b></summary>
 #
-# 1. On this network saliency loses less than one point, and magnitude about seven. Chance ruins it. Saliency clears the left and right edges of the picture first, where there is hardly ever ink.
+# 1. On this network saliency loses less than one percentage point, and magnitude about seven. Chance ruins it. Saliency clears the left and right edges of the picture first, where there is hardly ever ink.
 # 2. No: from 80% on, magnitude wins. Each saliency assumes that all the *other* weights stay put, and by then most have gone. The method is less optimal than its name.
 # 3. Only magnitude's. The first layer's weights now all look small, so more of them go. Here that happens to help at 50% and hurt at 90%: the ranking hangs on an arbitrary choice of scale. Saliency is unmoved, because $\lambda$ grows by just the factor by which $w^2$ shrinks.
 #

@@ -89,7 +89,7 @@ for world in completions(network, {"alarm": 1, "john_calls": 1, "mary_calls": 1}
 def posterior(network, query, evidence):
     """P(query = 1 | evidence), for evidence such as {"john_calls": 1}."""
     ### BEGIN SOLUTION
-    worlds = list(completions(network, evidence))
+    worlds = completions(network, evidence)
     yes = sum(joint(network, world) for world in worlds if world[query])
     return yes / sum(joint(network, world) for world in worlds)
     ### END SOLUTION
@@ -158,7 +158,7 @@ check("graphical.verdicts", verdicts)
 #
 # $$E(\mathbf{x}) = -J \sum_{\text{links } i,j} x_i x_j \;-\; \sum_i h_i x_i \qquad\qquad P(\mathbf{x}) = \frac{e^{-E(\mathbf{x})}}{Z}$$
 #
-# The **coupling** $J$ rewards neighbours that agree. The **field** $h_i$ pulls pixel $i$ towards white if it is positive. $Z$ makes the probabilities add up to 1, and it is the trouble: a sum over every possible picture, of which even 10 × 10 pixels have $10^{30}$.
+# Each link counts once. The **coupling** $J$ rewards neighbours that agree. The **field** $h_i$ pulls pixel $i$ towards white if it is positive. $Z$ makes the probabilities add up to 1, and it is the trouble: a sum over every possible picture, of which even 10 × 10 pixels have $10^{30}$.
 #
 # But ask about one pixel, given all the others, and only two pictures are left. Call their energies $E_+$ and $E_-$. Then $Z$ cancels, and the sigmoid of lesson 6 appears:
 #

@@ -135,14 +135,14 @@ def train(X, sigmas, steps=5000):
 # With no targets, what makes a map good? Two things, and each has its measure.
 #
 # - It should lie close to the data. The **quantisation error** is the mean distance from an example to its winner.
-# - It should be in order. The **topographic error** is the share of examples whose nearest and second-nearest units do not touch on the sheet, even at a corner. It finds the folds, where far parts of the sheet lie together.
+# - It should be in order. The **topographic error** is the share of examples whose nearest and second-nearest units do not touch on the sheet, not even at a corner. It finds the folds, where far parts of the sheet lie together.
 #
 # **Predict**, and then press play. The data is made up. After changing a setting, press *Train*.
 #
 # 1. Will the quantisation error fall from the very first step?
 # 2. Set both the first and the last $\sigma$ to 0.1, so that winners move alone. Which error suffers?
 # 3. Set both to 3. Will the sheet reach the corners?
-# 4. Go back to 3 and 0.5. How will a chain cover the square? Will a sheet leave the gaps between clusters empty?
+# 4. Go back to 3 and 0.5. How will a *chain*, a sheet of only one row, cover the square? Will a sheet leave the gaps between clusters empty?
 
 # %% tags=["main-lab"]
 labs.unfolding_map(update=update)

@@ -213,6 +213,12 @@ POSTERIOR = Exercise(
             "You counted the worlds. They are not equally likely, so weigh each by `joint`.",
         ),
         Mistake(
+            "query-in-quotes",
+            lambda net, q, e: bayes_net.completions(net, e)[0]["query"],
+            "No variable is called “query”. The argument `query` holds the name, so write "
+            "`world[query]`, without quotes.",
+        ),
+        Mistake(
             "always-one",
             lambda net, q, e: 1.0,
             "Your two sums cover the same worlds. Test `values[query]`, not `query in values`, "

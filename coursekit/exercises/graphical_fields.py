@@ -61,6 +61,15 @@ PROBABILITY_UP = Exercise(
             "You multiplied by the pixel's present value, which gives the probability of staying "
             "as it is. The chance of +1 depends only on the neighbours and the field.",
         ),
+        *(
+            Mistake(
+                "one-energy",
+                lambda x, J, h, k=k: sigmoid(k * x * (J * ising.neighbour_sum(x) + h)),
+                "You use the energy of the pixel as it stands. Put −1 in place of its value to get "
+                "E₋, and +1 to get E₊, and subtract. Its present value then drops out.",
+            )
+            for k in (-1, 1)
+        ),
         Mistake(
             "no-field",
             _from_sum(lambda m, J, h: sigmoid(2 * J * m)),

@@ -168,6 +168,18 @@ REMOVE_LOWEST = Exercise(
             "`np.argsort(scores)[:count]`, has no such trouble.",
         ),
         Mistake(
+            "threshold-wraps",
+            lambda w, s, count: w * (s > np.sort(s)[count - 1]),
+            "When `count` is 0, position `count - 1` is the last one, so every weight goes. A "
+            "slice, `np.argsort(scores)[:count]`, has no such trouble.",
+        ),
+        Mistake(
+            "one-position",
+            lambda w, s, count: _zeroed(w, np.argsort(s)[count]),
+            "You remove a single weight. `[count]` picks one position, and `[:count]` picks the "
+            "first `count` of them.",
+        ),
+        Mistake(
             "order-as-rank",
             lambda w, s, count: _zeroed(w, np.argsort(s) < count),
             "`np.argsort` gives positions, not ranks. Use its first `count` entries as indices.",

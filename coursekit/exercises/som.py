@@ -73,6 +73,12 @@ BEST_MATCHING_UNIT = Exercise(
             "`np.unravel_index`.",
         ),
         Mistake(
+            "three-axes",
+            lambda W, x: np.unravel_index(_squares(W, x).argmin(), W.shape),
+            "You unravel with `W.shape`, which has three axes. Use the shape of the distances, "
+            "(rows, columns).",
+        ),
+        Mistake(
             "column-first",
             lambda W, x: som.best_matching_unit(W, x)[::-1],
             "You return (column, row). The row comes first.",

@@ -99,6 +99,11 @@ TOPOGRAPHIC_ERROR = Exercise(
             "You took the two furthest units. `np.argsort` puts the nearest first.",
         ),
         Mistake(
+            "second-and-third",
+            _share(_apart, ranks=(1, 2)),
+            "You took the second and third nearest. The two nearest are at positions 0 and 1.",
+        ),
+        Mistake(
             "always-apart",
             lambda W, X: 1.0,
             "Every example counts as an error. Neighbours differ by exactly 1, so test with `> 1`.",

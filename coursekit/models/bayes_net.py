@@ -1,6 +1,6 @@
 """Bayesian networks of true-or-false variables, with exact inference by enumeration."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import product
 from math import prod
 from typing import NamedTuple
@@ -43,7 +43,7 @@ def joint(network: Network, values: Values) -> float:
     return prod(conditional(network, name, values) for name in network)
 
 
-def completions(network: Network, evidence: Values) -> Iterator[dict[str, int]]:
+def completions(network: Network, evidence: Values) -> list[dict[str, int]]:
     """Every way to give all the variables values that agrees with the evidence."""
     for name, value in evidence.items():
         if name not in network:
@@ -56,8 +56,10 @@ def completions(network: Network, evidence: Values) -> Iterator[dict[str, int]]:
             f"enumeration takes at most {MAX_UNOBSERVED} unobserved variables, "
             f"but there are {len(unobserved)}"
         )
-    for values in product((0, 1), repeat=len(unobserved)):
-        yield {**evidence, **dict(zip(unobserved, values, strict=True))}
+    return [
+        {**evidence, **dict(zip(unobserved, values, strict=True))}
+        for values in product((0, 1), repeat=len(unobserved))
+    ]
 
 
 def probability(network: Network, evidence: Values) -> float:
