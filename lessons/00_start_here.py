@@ -125,7 +125,7 @@ labs.steering_unit(weighted_sum=weighted_sum)
 #
 # ## The electives
 #
-# After the core, take any of these, in any order.
+# After the core, take any of these. Only one needs another: 13 builds on 12.
 #
 # | Lesson | The question |
 # |---|---|

@@ -6,14 +6,18 @@ A line there may be added, never changed. `python tests/test_public_api.py` prin
 import ast
 import inspect
 import pkgutil
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
 
 from coursekit import catalog, cli, datasets, labs, plots
 from coursekit.exercises import exercises_of
+from coursekit.labs.engine import Lab
 
 PINNED = Path(__file__).with_name("public_api.txt")
+WITH_LABS = [*catalog.LESSONS, catalog.Lesson("playground", "", "Playground")]
 DOCUMENTED = [
     "check",
     "hint",
@@ -63,6 +67,11 @@ def described(name):
     return f"{name}{inspect.Signature(parameters)}".replace("Ellipsis", "...")
 
 
+def settings_in(lesson, solved):
+    shown = [item for item in solved(lesson.name)[1] if isinstance(item, Lab)]
+    return {f"setting {lesson.name} {lab.name}.{name}" for lab in shown for name in lab.controls}
+
+
 def public_lines():
     names = {f"coursekit.{name}" for name in DOCUMENTED} | set(used_by_lessons())
     yield from map(described, sorted(names))
@@ -74,12 +83,29 @@ def public_lines():
             yield f"coursekit {command} {' '.join(action.option_strings) or action.metavar}"
 
 
-@pytest.mark.slow
-def test_the_public_api_is_as_pinned():
-    pinned, present = set(PINNED.read_text(encoding="utf-8").splitlines()), set(public_lines())
+def hold(present, selected):
+    pinned = set(filter(selected, PINNED.read_text(encoding="utf-8").splitlines()))
     assert not pinned - present, "these were promised to users"
     assert not present - pinned, f"add these to {PINNED.name}"
 
 
+@pytest.mark.slow
+def test_the_public_api_is_as_pinned():
+    hold(set(public_lines()), lambda line: not line.startswith("setting "))
+
+
+@pytest.mark.parametrize(
+    "lesson",
+    [pytest.param(x, id=x.name, marks=pytest.mark.xdist_group(x.name)) for x in WITH_LABS],
+)
+def test_the_labs_settings_are_as_pinned(lesson, solved):
+    hold(settings_in(lesson, solved), lambda line: line.startswith(f"setting {lesson.name} "))
+
+
 if __name__ == "__main__":
-    print(*public_lines(), sep="\n")
+    sys.path.insert(0, str(catalog.SOURCES.parent / "scripts"))
+    from worked import run_solved
+
+    with redirect_stdout(sys.stderr):
+        settings = [line for x in WITH_LABS for line in sorted(settings_in(x, run_solved))]
+    print(*public_lines(), *settings, sep="\n")
