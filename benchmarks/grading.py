@@ -145,7 +145,8 @@ def peer_tests():
     for exercise in exercises_of("descent")[:3]:
         key = AnswerKey.of(exercise)
         tests[exercise.name] = [
-            f"assert np.allclose({exercise.name}({', '.join(map(literal, case))}), {literal(right)})"
+            f"assert np.allclose({exercise.name}({', '.join(map(literal, case))}), "
+            f"{literal(right)})"
             for case, right in zip(key.cases, key.right, strict=True)
         ]
     least = linear.error(linear.least_squares(X4, iris.t), X4, iris.t)

@@ -1,7 +1,7 @@
 """A progress bar for anything that takes longer than a moment."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
@@ -13,12 +13,12 @@ Item = TypeVar("Item")
 destination: ContextVar[Any] = ContextVar("destination", default=None)
 
 
-def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
+def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterator[Item]:
     """Pass `items` through, with a bar once half a second has gone by.
 
     The bar is plain text, because a widget turns into an error in a reopened notebook.
     """
-    return tqdm(
+    with tqdm(
         items,
         desc=label,
         total=total,
@@ -27,4 +27,8 @@ def progress(items: Iterable[Item], label: str, total: int | None = None) -> Ite
         mininterval=0.25,
         ncols=80,
         bar_format="{l_bar}{bar}| {n_fmt}/{total_fmt} [{elapsed}]",
-    )
+    ) as bar:
+        for item in items:
+            yield item
+            bar.update()
+        bar.total = bar.n  # work that ends early is finished, and should not look stuck

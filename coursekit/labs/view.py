@@ -26,7 +26,7 @@ _STYLE = """<style>
 .coursekit-lab .widget-toggle-buttons {align-items: baseline; margin: 2px}
 .coursekit-lab .widget-toggle-button.mod-active {font-weight: bold; text-decoration: underline}
 </style>"""
-_CONTROL_WIDTH = "430px"
+_CONTROL_WIDTH = "412px"  # two to a row, in a window of 1280 pixels
 
 
 def _input_for(control: Control, value: Any, label_width: str) -> Any:
