@@ -106,7 +106,7 @@ def main() -> None:
         if route == "lowest":
             chosen = "not slow or worked_answers or site or grading"
             pytest = ["-m", "pytest", "-q", "-n", "auto", "--dist", "loadgroup", "-k", chosen]
-            run(commands / "python", *pytest, cwd=ROOT)
+            run(commands / "python", *pytest, "--disable-warnings", cwd=ROOT)
     print(f"Installed and used by the route {route!r} on {sys.platform}.")
 
 

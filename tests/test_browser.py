@@ -56,6 +56,7 @@ def test_the_site_reads_offline_and_its_slider_works(tmp_path):
         page.on("request", lambda request: asked.append(request.url))
         page.goto((tmp_path / "index.html").as_uri())
         page.get_by_role("main").get_by_role("link", name="3. Step size").click()
+        page.wait_for_url("**/03_step_size.html")  # and for all of the page to load
         text = page.get_by_role("main").inner_text()
         assert "raise NotImplementedError" in text and "X.T @ (X @ w - t)" not in text
         assert "$" not in text and page.locator("math").count() > 50

@@ -18,11 +18,12 @@ from coursekit.progress import progress
 _THEME = Path(__file__).parent / "site_theme"
 _MARK = ".coursekit-site"
 _WIDGET = "application/vnd.jupyter.widget-view+json"
-_FLIPBOOK = (
-    "from coursekit.labs.flipbook import flipbook as _flipbook\n"
-    "_lab = get_ipython().last_execution_result.result\n"  # not `_`, which lessons assign to
-    "display({{'text/html': _flipbook(_lab, {slider!r})}}, raw=True)"
-)
+# Run after each cell, to draw its lab anew. Lessons assign to `_`, so that is no way to find it.
+_REDRAW = """
+from coursekit.labs import engine as _engine, flipbook as _flipbook
+if isinstance(_lab := get_ipython().last_execution_result.result, _engine.Lab):
+    display({{"text/html": _flipbook.{call}}}, raw=True)
+"""
 
 
 def build_site(out: Path, lessons: Sequence[str] = ()) -> Path:
@@ -73,27 +74,24 @@ def _executed(path: Path) -> NotebookNode:
     from nbclient import NotebookClient
 
     notebook = nbformat.read(path, as_version=4)
-    cells, flipbooks = notebook.cells, []
-    notebook.cells = []
-    for cell in cells:
-        notebook.cells.append(cell)
-        if "main-lab" in (tags := cell.metadata.get("tags", [])):
-            slider = next(
-                (t.removeprefix("slider-") for t in tags if t.startswith("slider-")), None
-            )
-            notebook.cells.append(nbformat.v4.new_code_cell(_FLIPBOOK.format(slider=slider)))
-            flipbooks.append((cell, notebook.cells[-1]))
+    cells = notebook.cells
+    pairs = [(cell, _redrawing(cell)) for cell in cells if cell.cell_type == "code"]
+    notebook.cells = [cell for pair in pairs for cell in pair]
     with tempfile.TemporaryDirectory() as folder:
         client = NotebookClient(notebook, timeout=900, store_widget_state=False)
         client.extra_arguments = ["--IPKernelApp.log_level=ERROR"]
         client.execute(cwd=folder)
     notebook.cells = cells
-    for cell, flipbook in flipbooks:
-        cell.outputs = flipbook.outputs
-    for cell in cells:
-        if cell.cell_type == "code":
-            cell.outputs = [output for output in cell.outputs if _is_worth_showing(output)]
+    for cell, redrawn in pairs:
+        cell.outputs = list(filter(_is_worth_showing, redrawn.outputs or cell.outputs))
     return notebook
+
+
+def _redrawing(cell: NotebookNode) -> NotebookNode:
+    tags = cell.metadata.get("tags", [])
+    slider = next((t.removeprefix("slider-") for t in tags if t.startswith("slider-")), None)
+    call = f"flipbook(_lab, {slider!r})" if "main-lab" in tags else "outcome(_lab)"
+    return nbformat.v4.new_code_cell(_REDRAW.format(call=call))
 
 
 def _is_worth_showing(output: NotebookNode) -> bool:

@@ -1,5 +1,6 @@
-"""A lab for a page with no kernel: one slider over frames drawn in advance."""
+"""A lab for a page with no kernel: one slider over frames drawn in advance, or one frame."""
 
+from dataclasses import replace
 from html import escape
 
 from coursekit.labs.controls import Notches, Player, Slider
@@ -11,6 +12,16 @@ _TURN = (
     "const value = pages[this.value].dataset.value;"
     "this.nextElementSibling.value = value; this.setAttribute('aria-valuetext', value)"
 )
+
+
+def outcome(lab: Lab) -> str:
+    """HTML for one frame. A reader cannot press play, so whatever plays is shown at its end."""
+    ends = {c.name: c.high for c in lab.controls.values() if isinstance(c, Player)}
+    return _uncredited(lab.frame(**ends))
+
+
+def _uncredited(frame: Frame) -> str:
+    return replace(frame, credit="").html()
 
 
 def flipbook(lab: Lab, name: str | None = None) -> str:
@@ -29,9 +40,8 @@ def flipbook(lab: Lab, name: str | None = None) -> str:
     values = sorted({*values, start}, key=order)
     pages = []
     for value in values:
-        frame = lab.frame(**{control.name: value})
         hidden = " hidden" * (value != start)
-        shown = Frame(frame.picture, frame.readout, credit="").html()
+        shown = _uncredited(lab.frame(**{control.name: value}))
         pages.append(f'<div data-value="{_text(value)}"{hidden}>{shown}</div>')
     return (
         f'<div class="coursekit-flipbook"><label>{escape(control.label)} '

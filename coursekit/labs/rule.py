@@ -86,7 +86,8 @@ def credit(rules: Sequence[Rule]) -> str:
     sentences = []
     for whose, own in (("your", True), ("the kit's", False)):
         if names := [f"`{rule.name}`" for rule in rules if rule.is_own == own]:
-            sentences.append(f"Running {whose} {' and '.join(names)}.")
+            listed = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+            sentences.append(f"Running {whose} {listed}.")
     if any(rule.offered and not rule.is_own for rule in rules):
         sentences.append("Once yours is written, run its cell and then this one again.")
     return " ".join(sentences)

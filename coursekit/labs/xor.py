@@ -189,7 +189,8 @@ def hidden_space(net_inputs: Callable[..., Array] | None = None) -> Lab:
             return f"{landed} No line parts the classes, so no output unit can finish the job."
         return f"{landed} A line parts the classes, so the network can compute XOR."
 
-    start = {"w10": -2, "w11": 4, "w12": 0, "w20": -2, "w21": 0, "w22": 4}
+    # Sliders stand two to a row, so this order gives each unit a column.
+    start = {"w10": -2, "w20": -2, "w11": 4, "w21": 0, "w12": 0, "w22": 4}
     roles = ("bias", "from x₁", "from x₂")
     sliders = [
         Slider(name, f"unit {name[1]}: {roles[int(name[2])]}", value, -6, 6)
