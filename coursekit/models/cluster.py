@@ -43,6 +43,7 @@ def workers(count: int, address: str | None = None) -> Iterator["Client"]:
             yield client
         return
 
+    print(f"\rStarting {count} worker process{'es' * (count > 1)}…", flush=True)
     with (
         dask.config.set(_LEAN),
         # Dask's defaults listen on every interface, and some probe an outside address.
