@@ -65,7 +65,7 @@ def install(route: str, home: Path) -> Path:
     venv.create(environment, with_pip=True)
     pip = [commands / "python", "-m", "pip", "--quiet", "--disable-pip-version-check"]
     if route == "git":
-        run(*pip, "install", f"nn-coursekit[dask] @ git+{ROOT.as_uri()}", cwd=home)
+        run(*pip, "install", f"git+{ROOT.as_uri()}", "distributed", cwd=home)
     elif route == "lowest":
         run(*pip, "install", "-e", ROOT, *lower_bounds(), cwd=home)
     else:
