@@ -58,11 +58,6 @@ class Table:
         """The rows above the header that are not empty."""
         return tuple(row for row in self.records if row.line < self.header.line and any(row.cells))
 
-    @property
-    def newline(self) -> str:
-        source = self.header.source
-        return source[len(source.rstrip("\r\n")) :] or "\n"
-
     def find(self, *names: str) -> int | None:
         """The position of the column with the first of these names that the header has, if any."""
         return find_column(self.header.cells, names, self.name)

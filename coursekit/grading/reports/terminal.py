@@ -108,7 +108,7 @@ def _remarks(result: Result) -> str:
         "late": result.late,
         "superseded by a later notebook": result.superseded_by,
         "see below": result.needs_person,
-        "holds no exercises": result.problem and not result.needs_person,
+        f"{_name(result)} holds no exercises": result.problem and not result.needs_person,
     }
     return ", ".join(remark for remark, holds in remarks.items() if holds)
 
