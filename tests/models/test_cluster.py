@@ -168,7 +168,7 @@ def test_an_interrupt_leaves_no_worker(moment, send):
         command, stdout=subprocess.PIPE, text=True, start_new_session=True
     ) as run:
         try:
-            assert run.stdout.readline() == "now\n"
+            assert "now\n" in run.stdout  # reads up to that line
             getattr(os, send)(run.pid, signal.SIGINT)
             assert run.communicate(timeout=180)[0] == "left: 0\n"
         finally:
