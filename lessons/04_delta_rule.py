@@ -208,7 +208,7 @@ print("least-squares outputs:", (line @ best).round(2))
 #
 # ### Exercise 4: the gradient of a layer
 #
-# Return all these slopes as one array, shaped like `W`. `T` has a row for each example and a column for each output.
+# Return all these slopes as one array, shaped like `W`. The matrix of targets, `T`, has a row for each example and a column for each output.
 
 
 # %%
