@@ -16,7 +16,6 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "scripts"))
 from worked import run_solved
 
 from coursekit import catalog
-from coursekit.labs.controls import Notches, Slider
 from coursekit.labs.engine import Lab
 
 
@@ -34,18 +33,12 @@ def main() -> None:
             for lab in labs:
                 lab.frame()
         for lab in labs:
-            for control in lab.controls.values():
-                if (
-                    isinstance(control, Slider | Notches)
-                    and control.name not in lab.training_controls
-                ):
-                    # The quicker of two laps, to leave out garbage collection.
-                    positions = control.spread(7)
-                    laps = [
-                        [milliseconds(lab, **{control.name: p}) for p in positions] for _ in "ab"
-                    ]
-                    times.append(max(map(min, zip(*laps, strict=True))))
-                    print(f"{times[-1]:6.0f} ms  {name}  {lab.name}.{control.name}", flush=True)
+            for control in lab.live_sliders:
+                # The quicker of two laps, to leave out garbage collection.
+                positions = control.spread(7)
+                laps = [[milliseconds(lab, **{control.name: p}) for p in positions] for _ in "ab"]
+                times.append(max(map(min, zip(*laps, strict=True))))
+                print(f"{times[-1]:6.0f} ms  {name}  {lab.name}.{control.name}", flush=True)
     times.sort()
     print(
         f"{len(times)} sliders: median {times[len(times) // 2]:.0f} ms, slowest {times[-1]:.0f} ms"

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from coursekit import catalog
 from coursekit.course import workspace
+from coursekit.markup import counted
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -112,7 +113,7 @@ def _build(arguments: argparse.Namespace) -> int:
     from coursekit.course.build import build
 
     written = build(arguments.source, arguments.out, arguments.solutions)
-    print(f"Wrote {len(written)} notebook{'s' * (len(written) != 1)} to {written[0].parent}")
+    print(f"Wrote {counted(len(written), 'notebook')} to {written[0].parent}")
     return 0
 
 

@@ -1,4 +1,4 @@
-"""Text as safe HTML, in the colours of whichever JupyterLab theme is on."""
+"""Text for people: counts in words, and safe HTML in the colours of JupyterLab's theme."""
 
 import re
 from html import escape
@@ -9,6 +9,11 @@ _TONES = {
     "error": "var(--jp-error-color1, #d32f2f)",
     "quiet": "var(--jp-border-color1, #bdbdbd)",
 }
+
+
+def counted(number: int, noun: str) -> str:
+    """As in "1 step" and "2,000 steps"."""
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def prose(text: str) -> str:

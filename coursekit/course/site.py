@@ -61,8 +61,8 @@ def build_site(out: Path, lessons: Sequence[str] = ()) -> Path:
 
 def _contents(names: list[str]) -> str:
     core, electives = ([each.name for each in part] for part in (catalog.CORE, catalog.ELECTIVES))
-    parts = {"The core": core, "Electives": electives, "Beside the lessons": names}
-    parts["Beside the lessons"] = [name for name in names if name not in core + electives]
+    others = [name for name in names if name not in core + electives]
+    parts = {"The core": core, "Electives": electives, "Beside the lessons": others}
     return "".join(
         f"\n```{{toctree}}\n:caption: {caption}\n:maxdepth: 1\n\n" + "\n".join(chosen) + "\n```\n"
         for caption, part in parts.items()

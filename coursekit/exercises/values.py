@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from coursekit.arrays import Array
+from coursekit.markup import counted
 
 _NOISE_FLOOR = 1e-6  # below this, a difference from zero is rounding
 
@@ -44,7 +45,7 @@ def form(value: Any) -> str:
     if isinstance(value, np.ndarray):
         return "a single number" if value.ndim == 0 else f"an array of shape {value.shape}"
     if isinstance(value, tuple):
-        return f"{len(value)} value{'s' * (len(value) != 1)}"
+        return counted(len(value), "value")
     if isinstance(value, dict):
         return f"a dict with the keys {sorted(value)}"
     if isinstance(value, str):

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 
 from coursekit import catalog
@@ -38,13 +37,8 @@ class Assignment:
     @cached_property
     def lessons(self) -> dict[str, Lesson]:
         """By name, in the order of the course."""
-        if self.pack:
-            return {lesson.name: lesson for lesson in self.pack.exercises}
-        return {
-            lesson.name: lesson
-            for lesson in catalog.LESSONS
-            if find_spec(f"coursekit.exercises.{lesson.prefix}")
-        }
+        lessons = self.pack.exercises if self.pack else catalog.LESSONS
+        return {lesson.name: lesson for lesson in lessons}
 
     def candidates(self, exercise_ids: Collection[str]) -> list[str]:
         """The lessons that may hold these exercises, told without loading any."""

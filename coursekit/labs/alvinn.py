@@ -13,6 +13,7 @@ from coursekit.labs.controls import Player, Slider
 from coursekit.labs.engine import Lab, lab
 from coursekit.labs.rule import Rule
 from coursekit.labs.stage import Draw
+from coursekit.markup import counted
 from coursekit.models import backprop, steering
 from coursekit.plots.picture import picture
 from coursekit.plots.style import BLUE, GREY, INK, ORANGE, RED, SKY, WIDTH, legend_below, stamp
@@ -102,7 +103,7 @@ def road_weights() -> Lab:
         return draw
 
     def describe(epoch: int) -> str:
-        return f"After {epoch} epoch{'s' * (epoch != 1)}, E = {errors[epoch]:,.1f}."
+        return f"After {counted(epoch, 'epoch')}, E = {errors[epoch]:,.1f}."
 
     controls = [Player("epoch", "epoch", 0, 0, _EPOCHS, milliseconds=400)]
     shows = "Four images of incoming weights, each below a bar chart of the unit's outgoing ones."

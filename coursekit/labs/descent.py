@@ -13,6 +13,7 @@ from coursekit.labs.controls import Choice, Notches, Slider
 from coursekit.labs.engine import Lab, lab
 from coursekit.labs.rule import Rule
 from coursekit.labs.stage import Draw
+from coursekit.markup import counted
 from coursekit.models import linear
 from coursekit.plots.boundaries import draw_boundary, draw_classes
 from coursekit.plots.picture import picture
@@ -196,9 +197,7 @@ def _set_up_curve(axes: Axes, petals: _Petals) -> None:
 
 def _describe_descent(run: _Descent) -> str:
     petals, steps, final = run.petals, len(run.errors) - 1, run.errors[-1]
-    after = (
-        f"η is {run.eta / petals.edge:.3g} times the edge. After {steps:,} step{'s' * (steps > 1)}"
-    )
+    after = f"η is {run.eta / petals.edge:.3g} times the edge. After {counted(steps, 'step')}"
     if run.blew_up:
         size = f"has grown to {final:.3g}" if np.isfinite(final) else "is no longer a number"
         if run.eta < petals.edge:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from coursekit.labs.controls import Control
+from coursekit.labs.controls import Control, Notches, Slider
 from coursekit.labs.rule import Rule, Unusable, credit
 from coursekit.labs.stage import Draw, Stage
 from coursekit.markup import notice, prose
@@ -72,6 +72,15 @@ class Lab:
         self._stages: dict[tuple[Any, ...], Stage] = {}
         self._trained: tuple[list[Any], Any] | None = None
         self._last_picture: Picture | None = None
+
+    @property
+    def live_sliders(self) -> list[Slider | Notches]:
+        """The sliders that give a new frame as they are dragged, without a press of Train."""
+        return [
+            control
+            for control in self.controls.values()
+            if isinstance(control, Slider | Notches) and control.name not in self.training_controls
+        ]
 
     def _controls_of(self, function: Callable[..., Any]) -> list[str]:
         return [name for name in inspect.signature(function).parameters if name in self.controls]

@@ -26,12 +26,7 @@ def _uncredited(frame: Frame) -> str:
 
 def flipbook(lab: Lab, name: str | None = None) -> str:
     """HTML for the slider called `name`, or else the first that needs no training."""
-    sliders = [
-        control
-        for control in lab.controls.values()
-        if isinstance(control, Slider | Notches) and control.name not in lab.training_controls
-    ]
-    control = lab.controls[name] if name else sliders[0]
+    control = lab.controls[name] if name else lab.live_sliders[0]
     start = lab.settings[control.name]
     values = control.spread(48 if isinstance(control, Player) else 24)
     if isinstance(control, Slider) and control.log:

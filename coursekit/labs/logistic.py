@@ -13,6 +13,7 @@ from coursekit.labs.controls import Choice, Notches, Slider
 from coursekit.labs.engine import Lab, lab
 from coursekit.labs.rule import Rule
 from coursekit.labs.stage import Draw
+from coursekit.markup import counted
 from coursekit.models import activations, linear, logistic
 from coursekit.plots.boundaries import draw_boundary, draw_classes, draw_regions, plane_grid
 from coursekit.plots.picture import picture
@@ -131,7 +132,7 @@ def likelihood_descent(gradient: Callable[..., Array] | None = None) -> Lab:
 
 def _describe_run(run: _Run) -> str:
     steps, final = len(run.errors) - 1, run.errors[-1]
-    after = f"After {steps:,} step{'s' * (steps > 1)}"
+    after = f"After {counted(steps, 'step')}"
     if not final <= run.errors[0]:
         size = f"has grown to {final:.3g}" if np.isfinite(final) else "is no longer a number"
         return f"{after}, E {size}. If a smaller η does not help, check your gradient."

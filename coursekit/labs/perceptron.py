@@ -15,6 +15,7 @@ from coursekit.labs.controls import Choice, Notches, Player, Slider
 from coursekit.labs.engine import Lab, lab
 from coursekit.labs.rule import Rule
 from coursekit.labs.stage import Draw
+from coursekit.markup import counted
 from coursekit.models import linear, perceptron
 from coursekit.plots.boundaries import draw_boundary, draw_classes, draw_regions, plane_grid
 from coursekit.plots.style import BLUE, GREEN, GREY, INK, ORANGE, RED, WIDTH, legend_below, stamp
@@ -180,7 +181,7 @@ def perceptron_steps(update: Callable[..., Array] | None = None) -> Lab:
 def _describe_step(result: tuple[_Run, int, float]) -> str:
     run, k, margin = result
     w = ", ".join(f"{weight:.3g}" for weight in run.history[k].round(9) + 0.0)
-    now = f"After {k} update{'s' * (k != 1)}, w = ({w}) and {run.errors[k]} of 24 are wrong."
+    now = f"After {counted(k, 'update')}, w = ({w}) and {run.errors[k]} of 24 are wrong."
     if run.errors[-1] or not run.errors[:-1].all():
         return f"{now} A right `update` stops with none wrong, and this one does not: check it."
     ending = f"The whole run takes {len(run.rows)} updates"
@@ -298,7 +299,7 @@ def _describe_pocket(result: _Pocketed) -> str:
     both = np.array([run.history[k], result.kept])
     latest, kept = perceptron.mistakes(both, run.X, run.t)
     words = (
-        f"After {k} update{'s' * (k != 1)} the latest weights get {latest} of {len(run.t)} wrong, "
+        f"After {counted(k, 'update')} the latest weights get {latest} of {len(run.t)} wrong, "
         f"and the pocket's get {kept} wrong."
     )
     if kept > run.errors[: k + 1].min():

@@ -12,6 +12,7 @@ from coursekit.labs.controls import Choice, Player, Slider
 from coursekit.labs.engine import Lab, lab
 from coursekit.labs.rule import Rule
 from coursekit.labs.stage import Draw
+from coursekit.markup import counted
 from coursekit.models import cascade
 from coursekit.models.linear import with_bias
 from coursekit.plots.boundaries import draw_classes, draw_regions, plane_grid
@@ -107,7 +108,7 @@ def growing_cascade(scores: Callable[..., Array] | None = None) -> Lab:
     def describe(growth: _Growth) -> str:
         units, (wrong, between) = len(growth.nets) - 1, growth.wrong[-1]
         return (
-            f"With {units} hidden unit{'s' * (units != 1)} from pools of {growth.candidates}, "
+            f"With {counted(units, 'hidden unit')} from pools of {growth.candidates}, "
             f"{194 - wrong} of the 194 training points are right, "
             f"and {192 - between} of the 192 between them."
             + " No mistake is left, so growth has stopped."

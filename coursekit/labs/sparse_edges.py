@@ -12,6 +12,7 @@ from coursekit.labs.controls import Choice, Notches, Player, Slider
 from coursekit.labs.engine import Lab, lab
 from coursekit.labs.rule import Rule
 from coursekit.labs.stage import Draw
+from coursekit.markup import counted
 from coursekit.models import dictionaries, patches, sparse
 from coursekit.models.dictionaries import EDGE_ATOMS, PATCH
 from coursekit.plots.picture import picture
@@ -160,7 +161,7 @@ def rebuilt_photograph() -> Lab:
 
     def describe(result: _Rebuilt) -> str:
         return (
-            f"With {result.steps} term{'s' * (result.steps > 1)} for each tile of 144 pixels, "
+            f"With {counted(result.steps, 'term')} for each tile of 144 pixels, "
             f"atoms miss {result.missed[0]:.0%} of the detail, "
             f"and principal components {result.missed[1]:.0%}."
         )

@@ -13,6 +13,7 @@ from coursekit.labs.controls import Choice, Slider, Toggle
 from coursekit.labs.engine import Lab, lab
 from coursekit.labs.rule import Rule
 from coursekit.labs.stage import Draw
+from coursekit.markup import counted
 from coursekit.models import threshold
 from coursekit.models.activations import sigmoid
 from coursekit.plots.boundaries import draw_boundary, draw_classes, draw_regions, plane_grid
@@ -184,7 +185,7 @@ def hidden_space(net_inputs: Callable[..., Array] | None = None) -> Lab:
 
     def describe(moved: _Moved) -> str:
         count = len(moved.spots)
-        landed = f"The four points land on {count} spot{'s' * (count > 1)} in hidden space."
+        landed = f"The four points land on {counted(count, 'spot')} in hidden space."
         if moved.line is None:
             return f"{landed} No line parts the classes, so no output unit can finish the job."
         return f"{landed} A line parts the classes, so the network can compute XOR."

@@ -11,6 +11,7 @@ import numpy as np
 from coursekit.arrays import Array
 from coursekit.models.activations import sigmoid
 from coursekit.models.backprop import Network, output_deltas
+from coursekit.models.linear import with_bias
 
 
 def stack(networks: Sequence[Network]) -> Network:
@@ -31,7 +32,7 @@ def train(
     """Yield two-layer networks after each epoch, with the examples in the order given."""
     W, V = runs
     W_change, V_change = np.zeros_like(W), np.zeros_like(V)
-    inputs, hidden = np.column_stack([np.ones(len(X)), X]), np.ones((len(V), 1, V.shape[2]))
+    inputs, hidden = with_bias(X), np.ones((len(V), 1, V.shape[2]))
     for _ in range(epochs):
         for x, t in zip(inputs, T, strict=True):
             h = hidden[:, 0, 1:] = sigmoid(W @ x)

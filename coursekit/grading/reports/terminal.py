@@ -8,6 +8,7 @@ from unicodedata import combining, east_asian_width
 
 from coursekit.grading.assignment import Assignment
 from coursekit.grading.records import Grades, Mark, Result
+from coursekit.markup import counted
 
 _WIDTH = 100
 
@@ -31,7 +32,7 @@ def whole_class(grades: Grades, every_row: bool) -> Iterator[str]:
         yield from _table([("Student", "Lesson", "Score", ""), *rows])
         yield ""
     students = len({result.student.key for result in results})
-    yield f"{_count(len(results), 'submission')} from {_count(students, 'student')}."
+    yield f"{counted(len(results), 'submission')} from {counted(students, 'student')}."
     if grades.missing:
         yield f"Missing: {'; '.join(student.label for student in grades.missing)}."
     yield from _reasons(results)
@@ -121,10 +122,6 @@ def _score(marked: Mark | Result) -> str:
     if marked.max_score is None:
         return "-"
     return f"{'?' if marked.score is None else format(marked.score, 'g')}/{marked.max_score:g}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _indented(*texts: str) -> Iterator[str]:
