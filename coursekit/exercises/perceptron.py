@@ -64,7 +64,7 @@ PREDICT = Exercise(
         ),
         Mistake("bias-twice", lambda w, X: _side(X @ w + w[0]), _BIAS_TWICE),
         Mistake("bias-twice", lambda w, X: _side(X @ w[1:] + w[0]), _BIAS_TWICE),
-        Mistake("bias-twice", lambda w, X: _side(np.c_[np.ones(len(X)), X] @ w), _BIAS_TWICE),
+        Mistake("bias-twice", lambda w, X: _side(linear.with_bias(X) @ w), _BIAS_TWICE),
         Mistake(
             "no-bias",
             lambda w, X: _side(X[:, 1:] @ w[1:]),
