@@ -5,6 +5,7 @@ import ctypes
 import io
 import linecache
 import re
+import sys
 import threading
 import time
 import traceback
@@ -16,12 +17,13 @@ from types import CodeType, FrameType
 from typing import Any
 
 from coursekit.lessons import __name__ as _LESSONS
+from coursekit.stuck_loops import LoopWatch
 
 _LIBRARIES = tuple(
     str(Path(folder) / "_")[:-1]
     for folder in (Path(threading.__file__).parent, Path(__file__).parent)
 )
-_SLOW = "outside any `while` loop"
+_SLOW, _STUCK = "outside any `while` loop", "in a loop that can never end"
 
 # Widgets answer on a thread of their own. Swapping sys.stdout and drawing with matplotlib are
 # both process-wide, so checks, labs and figures take turns.
@@ -58,6 +60,10 @@ class TimeUp(BaseException):
     """Not an `Exception`, so that a student's `except Exception` cannot swallow it."""
 
 
+class Stuck(TimeUp):
+    """The time is not up yet, but the loop that is running would use it all."""
+
+
 @dataclass(frozen=True)
 class Failure:
     """An exception as plain data. `line` is the student's own line, where there is one.
@@ -80,6 +86,8 @@ class Failure:
             return cls(kind, message)
         frame, number = steps[-1]
         line = linecache.getline(frame.f_code.co_filename, number or 0, frame.f_globals).strip()
+        if isinstance(error, Stuck):
+            return cls(TimeUp.__name__, _STUCK, line[:200])
         if isinstance(error, TimeUp):
             endless = any(_may_be_endless(*step) for step in steps)
             return cls(kind, "" if endless else _SLOW, line[:200])
@@ -97,8 +105,19 @@ class Failure:
         """Was it stopped in a loop that need not ever end?"""
         return self.hung and self.message != _SLOW
 
+    @property
+    def stuck(self) -> bool:
+        """Was it stopped early, in a loop that could not have ended?"""
+        return self.hung and self.message == _STUCK
+
     def explain(self) -> str:
         where = f" at the line `{self.line}`" if self.line else ""
+        if self.stuck:
+            return (
+                f"Your code was stopped{where}, with no end in sight. Its `while` loop came round "
+                "again with the same values in its condition, so it can never end. Does each pass "
+                "update every value that the condition compares?"
+            )
         if self.hung and not self.endless:
             return (
                 f"Your code took too long and was stopped{where}. It was {_SLOW}, so it is "
@@ -167,19 +186,25 @@ class Stopwatch:
 
 @contextmanager
 def stopped_when(overdue: Callable[[], bool]) -> Iterator[None]:
-    """Raise `TimeUp` in this thread, again and again, while `overdue()`.
+    """Raise `TimeUp` in this thread, again and again, while `overdue()` or a loop is stuck.
 
     Signals would not do: Windows has no alarm, and widgets call back off the main thread.
     Where there are no threads, as in a browser's Python, nothing is stopped.
     """
     thread = threading.get_ident()
     finished, firing = threading.Event(), threading.Lock()
+    outside = len(_own_frames(sys._getframe()))
 
     def watch() -> None:
+        loops = LoopWatch()
         while not finished.wait(0.1):
             with firing:
-                if not finished.is_set() and overdue():
+                if finished.is_set():
+                    return
+                if overdue():
                     interrupt(thread)
+                elif loops.is_stuck(_own_frames(sys._current_frames()[thread])[outside:]):
+                    interrupt(thread, Stuck)
 
     watcher = threading.Thread(target=watch, daemon=True)
     with suppress(RuntimeError):
@@ -191,6 +216,11 @@ def stopped_when(overdue: Callable[[], bool]) -> Iterator[None]:
             finished.set()
         if watcher.is_alive():
             watcher.join()
+
+
+def _own_frames(innermost: FrameType) -> list[FrameType]:
+    frames = [frame for frame, _ in traceback.walk_stack(innermost)]
+    return [frame for frame in reversed(frames) if is_own(frame.f_code, frame.f_globals)]
 
 
 def interrupt(thread: int, error: type[BaseException] = TimeUp) -> None:

@@ -14,7 +14,7 @@ from coursekit.packs import COURSE
 
 PACKAGE = Path(coursekit.__file__).parent
 FLOORS = [
-    {"arrays", "lessons", "markup", "progress", "saving"},
+    {"arrays", "lessons", "markup", "progress", "saving", "stuck_loops"},
     {"datasets", "packs", "student_code", "tables"},
     {"models", "plots", "worlds"},
     {"exercises", "labs"},

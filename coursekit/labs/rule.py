@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from coursekit.arrays import Array
-from coursekit.student_code import Failure, Printout, Stopwatch, TimeUp, is_blank
+from coursekit.student_code import Failure, Printout, Stopwatch, Stuck, TimeUp, is_blank
 
 _DISCARD = Printout()
 _ALWAYS_COMPARED = 8  # a frame's first calls; after those, the 16th, the 32nd and so on
@@ -97,6 +97,8 @@ class Rule:
                     self._call = None
         except (NotImplementedError, Unusable):
             raise
+        except Stuck as error:
+            raise Unusable(Failure.of(error).explain()) from error
         except TimeUp as error:
             if clock.seconds() <= self._seconds:  # it is the whole frame that ran out of time
                 raise

@@ -89,12 +89,22 @@ def test_a_random_generator_moves_on_and_its_draws_are_not_compared():
 
 def test_a_hang_at_a_later_call_is_stopped_as_soon_as_at_the_first():
     def step(x):
-        while x == 70:
-            pass
+        while x >= 70:
+            x += 1
         return x + 1
 
     problem = calling(step, seconds=0.2).frame().problem
     assert "stopped after 0.2 seconds" in problem and "`while` loop never ends" in problem
+
+
+def test_a_loop_that_cannot_end_is_told_so_without_the_wait():
+    def step(x):
+        total = 0
+        while x == 70:
+            total += x
+        return x + 1
+
+    assert "it can never end" in calling(step, seconds=20).frame().problem
 
 
 def test_slow_is_not_endless():
