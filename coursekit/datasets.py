@@ -1,10 +1,11 @@
 """The data sets that ship with the course. data/README.md says where each comes from.
 
-Every call reads its file again, so changing what you were given harms nothing.
+Every call gives arrays of its own, so changing what you were given harms nothing.
 """
 
 import csv
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -43,6 +44,13 @@ class Dataset:
 
 def iris() -> Dataset:
     """150 flowers of three species, with the length and width of sepal and petal in cm."""
+    flowers = _iris()
+    return flowers.select(*flowers.features)
+
+
+@cache
+def _iris() -> Dataset:
+    """Read once, since a lesson and its labs ask for it many times."""
     columns = _columns("iris.csv")
     return _dataset(columns, columns.pop("species"), ("setosa", "versicolor", "virginica"))
 
@@ -53,11 +61,11 @@ def iris_pair(
     features: tuple[str, ...] = ("petal length", "petal width"),
 ) -> Dataset:
     """The 100 flowers of two species: t is 0 for `negative` and 1 for `positive`."""
-    flowers = iris().select(*features)
+    flowers = _iris().select(*features)
     pair = [_position(name, flowers.classes, "species") for name in (negative, positive)]
     if negative == positive:
         raise ValueError(f"A pair needs two different species, but both are {negative!r}.")
-    kept = np.isin(flowers.t, pair)
+    kept = (flowers.t == pair[0]) | (flowers.t == pair[1])
     t = (flowers.t[kept] == pair[1]).astype(int)
     return Dataset(flowers.X[kept], t, flowers.features, (negative, positive))
 
@@ -129,7 +137,7 @@ def _columns(name: str) -> dict[str, Array]:
 
 def _dataset(columns: dict[str, Array], labels: Array, classes: tuple[str, ...]) -> Dataset:
     X = np.column_stack(list(columns.values())).astype(float)
-    t = np.array([classes.index(label) for label in labels])
+    t = np.array([classes.index(label) for label in labels.tolist()])
     return Dataset(X, t, tuple(columns), classes)
 
 

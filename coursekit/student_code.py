@@ -12,6 +12,7 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
@@ -193,7 +194,7 @@ def stopped_when(overdue: Callable[[], bool]) -> Iterator[None]:
     """
     thread = threading.get_ident()
     finished, firing = threading.Event(), threading.Lock()
-    outside = len(_own_frames(sys._getframe()))
+    caller = sys._getframe(2)  # past `contextmanager`
 
     def watch() -> None:
         loops = LoopWatch()
@@ -203,7 +204,7 @@ def stopped_when(overdue: Callable[[], bool]) -> Iterator[None]:
                     return
                 if overdue():
                     interrupt(thread)
-                elif loops.is_stuck(_own_frames(sys._current_frames()[thread])[outside:]):
+                elif loops.is_stuck(_own_frames(sys._current_frames()[thread], caller)):
                     interrupt(thread, Stuck)
 
     watcher = threading.Thread(target=watch, daemon=True)
@@ -218,9 +219,10 @@ def stopped_when(overdue: Callable[[], bool]) -> Iterator[None]:
             watcher.join()
 
 
-def _own_frames(innermost: FrameType) -> list[FrameType]:
-    frames = [frame for frame, _ in traceback.walk_stack(innermost)]
-    return [frame for frame in reversed(frames) if is_own(frame.f_code, frame.f_globals)]
+def _own_frames(innermost: FrameType, caller: FrameType) -> list[FrameType]:
+    """Those that `caller` has led to, the outermost first."""
+    frames = takewhile(lambda step: step[0] is not caller, traceback.walk_stack(innermost))
+    return [frame for frame, _ in frames if is_own(frame.f_code, frame.f_globals)][::-1]
 
 
 def interrupt(thread: int, error: type[BaseException] = TimeUp) -> None:

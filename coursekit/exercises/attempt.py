@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from copy import deepcopy
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from types import CodeType, FrameType, FunctionType
 from typing import Any
 
@@ -189,9 +189,18 @@ def _call(answer: Callable[..., Any], case: Case, watch: _KitWatch, watched: boo
     call.changed = [
         position
         for position, (before, after) in enumerate(zip(case, arguments, strict=True))
-        if not np.array_equal(numbers(plain(before)), numbers(_taken(after).value), equal_nan=True)
+        if _changed(before, after)
     ]
     return call
+
+
+def _changed(before: Any, after: Any) -> bool:
+    if before is after:  # a number, which was not even copied
+        return False
+    if type(before) is type(after) is np.ndarray and before.dtype == after.dtype != object:
+        if before.tobytes() == after.tobytes():
+            return False
+    return not np.array_equal(numbers(plain(before)), numbers(_taken(after).value), equal_nan=True)
 
 
 def _parameters_after_first(function: Callable[..., Any]) -> list[str]:
@@ -223,11 +232,10 @@ def _standing_in(answer: Any, stand_ins: dict[str, Any]) -> Iterator[None]:
         namespace.update(own)
 
 
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _instructions(constant)
+@lru_cache(maxsize=1)
+def _instructions(code: CodeType) -> list[dis.Instruction]:
+    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
+    return [*dis.get_instructions(code), *(step for each in inner for step in _instructions(each))]
 
 
 def _global_reads(answer: Any) -> set[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
+from math import isfinite
 from numbers import Real
 from typing import Any
 
@@ -112,12 +113,18 @@ def numbers(value: Any) -> Array:
 
 
 def slack(expected: Array, tolerance: float) -> float:
-    scale = np.abs(expected[np.isfinite(expected)]).max(initial=0.0)
+    return _slack_at(np.abs(expected[np.isfinite(expected)]).max(initial=0.0), tolerance)
+
+
+def _slack_at(scale: float, tolerance: float) -> float:
     return tolerance * max(scale, _NOISE_FLOOR / 1e-4)
 
 
 def agreeing(array: Array, expected: Array, tolerance: float) -> Array:
     """Which entries agree, to `tolerance` times the largest expected one."""
+    if isfinite(scale := np.abs(expected).max(initial=0.0)):  # the usual case, and the quick one
+        with np.errstate(over="ignore"):
+            return np.abs(array - expected) <= _slack_at(scale, tolerance)
     return np.isclose(array, expected, rtol=0, atol=slack(expected, tolerance), equal_nan=True)
 
 

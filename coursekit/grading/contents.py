@@ -68,7 +68,7 @@ def checks_are_plain(texts: Iterable[str]) -> bool:
 
 
 def last_mention(code: Mapping[int, str], *words: str) -> int:
-    return max((cell for cell, text in code.items() if any(w in text for w in words)), default=0)
+    return max((cell for word in words for cell, text in code.items() if word in text), default=0)
 
 
 def slow_imports(code: str, lessons: Iterable[Lesson]) -> set[str]:

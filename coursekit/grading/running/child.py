@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import getpass
 import inspect
 import io
 import mmap
@@ -270,7 +271,7 @@ def work(shell: Shell, channel: Channel) -> None:
     sys.path.insert(0, "")
     sys.stdin = io.StringIO()
     sys.stdout = sys.stderr = Path(os.devnull).open("w", encoding="utf-8", errors="replace")  # noqa: SIM115
-    builtins.input = sys.breakpointhook = vars(import_module("getpass"))["getpass"] = _no_keyboard
+    builtins.input = sys.breakpointhook = getpass.getpass = _no_keyboard
     watched.set(False)
     # An answer that draws unseeded numbers gets the same mark every time.
     random.seed(0)

@@ -54,8 +54,15 @@ class Shell(InteractiveShell):
         syntax = shell.input_transformer_manager
         slow = syntax.do_token_transforms
         syntax.do_token_transforms = lambda ls: slow(ls) if _ESCAPE.search("".join(ls)) else ls
+        quiet, cells = shell.displayhook.quiet, shell.user_ns["In"]
+        shell.displayhook.quiet = lambda: ";" in cells[-1] and quiet()
         _OUTSIDE.update(ScriptMagics(shell).script_magics)
         return shell
+
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        """Asking compiles the cell once more."""
+        may = "await" in raw_cell or "async" in raw_cell
+        return may and super().should_run_async(raw_cell, **options)
 
     async def run_ast_nodes(  # type: ignore[override]
         self, nodelist: list[ast.stmt], cell_name: str, interactivity: str, **options: Any
