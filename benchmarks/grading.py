@@ -12,6 +12,9 @@ one in a hundred an endless answer. Both graders mark the four scored exercises 
 the same inputs and on all cores, and their scores are compared. nbgrader marks a sample, with one
 endless answer, whose time is weighted as one in a hundred.
 
+The endless answer forgets to count its steps, which our grader can tell within half a second. With
+--runaway it counts the wrong way, and uses all of its 5 s.
+
 What differs favours nbgrader. Its notebooks hold only the answers, its start-up is not timed, and
 it runs without isolation. Ours is the command on the whole lesson, inside the sandbox, from a
 Canvas zip until the marks are written. The feedback and the search for faulty lines come later.
@@ -72,9 +75,7 @@ ANSWERS = {
     ),
 }
 
-ENDLESS = (
-    "def descend(w, X, t, eta, steps):\n    {v} = 0\n    while {v} < steps:\n        w = w / 2"
-)
+ENDLESS = "def descend(w, X, t, eta, steps):\n    {v} = 0\n    while {v} < steps:\n        %s"
 SCRATCH = "print(X4.shape, {v}_not_defined)"
 
 # Runs in nbgrader's Python, in a folder of its own, and writes each student's seconds and score.
@@ -108,7 +109,7 @@ def answers_of(student):
         for name, (form, right, wrong) in ANSWERS.items()
     }
     if is_endless(student):
-        answers["descend"] = ENDLESS
+        answers["descend"] = ENDLESS % ("{v} -= 1" if "--runaway" in sys.argv else "w = w / 2")
     if student % 10 == 3:
         answers = {"scratch": SCRATCH} | answers
     return {name: code.format(v=f"v{student}") for name, code in answers.items()}
@@ -279,10 +280,11 @@ def each_lesson(folder, names, students):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0], allow_abbrev=False)
     parser.add_argument("--peers", type=Path, metavar="VENV", help="leave out to time ours alone")
     parser.add_argument("--peer-class", type=int, default=20, metavar="N", help="7 or more")
     parser.add_argument("--sizes", type=int, nargs="+", default=[300, 3000], metavar="N")
+    parser.add_argument("--runaway", action="store_true", help="endless answers that count down")
     parser.add_argument("--lessons", nargs="*", metavar="NN", help="by default, the core's")
     parser.add_argument("--lesson-class", type=int, default=16, metavar="N")
     arguments = parser.parse_args()

@@ -197,9 +197,9 @@ def _call(answer: Callable[..., Any], case: Case, watch: _KitWatch, watched: boo
 def _changed(before: Any, after: Any) -> bool:
     if before is after:  # a number, which was not even copied
         return False
-    if type(before) is type(after) is np.ndarray and before.dtype == after.dtype != object:
-        if before.tobytes() == after.tobytes():
-            return False
+    arrays = type(before) is type(after) is np.ndarray and before.dtype == after.dtype != object
+    if arrays and before.tobytes() == after.tobytes():
+        return False
     return not np.array_equal(numbers(plain(before)), numbers(_taken(after).value), equal_nan=True)
 
 

@@ -24,7 +24,8 @@ class Trial:
     # For each right answer that was lent earlier in the run and could help this one: the check
     # that the student's own version had had by then.
     exposed_to: list["Trial | None"]
-    disturbed: bool  # an earlier trial ran in the notebook's own process, and may have spoilt it
+    follows: "Trial | None"  # the last before it that ran in the notebook's own process
+    repeats: bool  # it does just what the student's own `check` did at that point
 
     @cached_property
     def report(self) -> Report | None:
@@ -38,6 +39,16 @@ class Trial:
     def earned(self) -> bool:
         """It passed, and nothing that had been lent was news to the student."""
         return self.passed and all(own and own.earned for own in self.exposed_to)
+
+    @cached_property
+    def disturbed(self) -> bool:
+        """May an earlier trial have spoilt it? One that passed is suspected only of a crash."""
+        earlier = self.follows
+        if self.open:
+            return earlier is not None
+        while earlier and earlier.repeats and (earlier.passed or earlier.blank):
+            earlier = earlier.follows
+        return earlier is not None
 
     @property
     def failures(self) -> list[Failure]:
@@ -66,6 +77,7 @@ class Evidence:
     checks: int = 0
     spares: list[Trial] = field(default_factory=list)
     stops: list[Stop] = field(default_factory=list)
+    shared_process: bool = False  # another exercise's trial ran in the notebook's own process
     complete: bool = False  # the notebook had time for all that could change the verdict
 
     def wants(self, offer: Offer) -> bool:
@@ -109,8 +121,15 @@ class Evidence:
         return bool(self.counted and self.counted.passed)
 
     @property
+    def cut_short(self) -> bool:
+        """A statement that would have set the answer did not run to its end."""
+        return any(self.exercise.name in stop.unset for stop in self.stops)
+
+    @property
     def in_doubt(self) -> bool:
         """Another trial may have swayed the one that counts, so it needs a run of its own."""
+        if self.counts and self.shared_process and self.cut_short and not self.passed:
+            return True
         if not (trial := self.counted) or not self.counts:
             return False
         if trial.passed:

@@ -17,12 +17,25 @@ from coursekit.grading.evidence import Evidence, Trial
 from coursekit.grading.intake.notebook import Cell
 from coursekit.grading.records import NO_EXERCISES, Mark, Marks
 from coursekit.grading.running import runners
-from coursekit.grading.running.job import LEFT_OUT, Began, Job, Offer, Plan, Stop, dumps
+from coursekit.grading.running.job import (
+    CHECKED,
+    LEFT_OUT,
+    READ,
+    REPEAT,
+    TRY,
+    Began,
+    Job,
+    Offer,
+    Plan,
+    Stop,
+    dumps,
+)
 from coursekit.grading.running.run import OutOfTime, Run
 from coursekit.grading.verdicts import fault_message, mark_of, unscored
 from coursekit.student_code import Failure
 
 _MOST_STOPS = 1000
+_MOST_REPEATS = 3  # of an exercise's checks: each is kept, to be judged when the run is over
 _END = 10**9  # later than any cell
 
 
@@ -190,10 +203,8 @@ class Submission:
         return found
 
     def _follow(self, run: Run, found: Mapping[str, Evidence], stops: list[Stop]) -> None:
-        spilt: dict[
-            str, Trial | None
-        ] = {}  # what has been lent, with the student's own at the time
-        disturbed = False
+        spilt = dict[str, Trial | None]()  # what has been lent, with the student's own at the time
+        in_place = None
         for event in run.events():
             if isinstance(event, Began):
                 self._reached = max(self._reached, event.cell) if event.cell >= 0 else _END
@@ -210,7 +221,9 @@ class Submission:
                         spilt.keys() - lent if self._has_secrets else spilt.keys() & {event.id}
                     )
                     exposed_to = [spilt[name] for name in helpful]
-                    disturbed |= self._try(run, evidence, event, exposed_to, disturbed)
+                    in_place = self._try(run, evidence, event, exposed_to, in_place)
+                    for other in found.values():
+                        other.shared_process |= bool(in_place) and other is not evidence
                     for name in () if _is_value(evidence.exercise) else lent:
                         spilt.setdefault(name, found[name].check if name in found else None)
                 run.go_on(endless=(event.id, event.cell) in self._endless)
@@ -255,22 +268,26 @@ class Submission:
         evidence: Evidence,
         offer: Offer,
         exposed_to: list[Trial | None],
-        disturbed: bool,
-    ) -> bool:
-        """Adds a trial to the evidence. Did it run in the notebook's own process?"""
+        in_place: Trial | None,
+    ) -> Trial | None:
+        """Adds a trial to the evidence. Gives the last that has run in the notebook's process."""
         marker, exercise = self._marker, evidence.exercise
         seed = self.seeds[exercise]
-        outcome = run.try_it(
-            marker.job(exercise, seed), marker.seconds(exercise), _is_value(exercise)
-        )
+        is_public = seed == 0 and not self._has_secrets
+        repeats = is_public and offer.how == CHECKED and evidence.checks < _MOST_REPEATS
+        order = READ if _is_value(exercise) else REPEAT if repeats else TRY
+        outcome = run.try_it(marker.job(exercise, seed), marker.seconds(exercise), order)
         tried = outcome.result if isinstance(outcome.result, Attempt) else None
         judge = partial(assess, exercise, marker.key(exercise, seed))
         ended = "" if tried else outcome.ended or "crash"
-        trial = Trial(offer, tried, judge, ended, outcome.cpu_seconds, exposed_to, disturbed)
+        trial = Trial(
+            offer, tried, judge, ended, outcome.cpu_seconds, exposed_to, in_place, repeats
+        )
         evidence.add(trial)
         if trial.hung:
             self._endless.add((offer.id, offer.cell))
-        return outcome.in_place
+        spoilt = in_place and not in_place.repeats  # which no later trial can undo
+        return trial if outcome.in_place and not spoilt else in_place
 
 
 def _is_value(exercise: Exercise) -> bool:
@@ -281,8 +298,7 @@ def _is_value(exercise: Exercise) -> bool:
 def _worth_lending(evidence: Evidence, found: Mapping[str, Evidence]) -> dict[str, Any]:
     """`check` lends to a function. A value is made before its check, from the student's own."""
     exercise, check = evidence.exercise, evidence.check
-    cut_short = any(exercise.name in stop.unset for stop in evidence.stops)
-    untouched = not cut_short and (check.blank if check else not evidence.spares)
+    untouched = not evidence.cut_short and (check.blank if check else not evidence.spares)
     if exercise.inputs is not None or evidence.passed or untouched or not evidence.complete:
         return {}
     served = {name for name, own in found.items() if own.check and own.check.passed}

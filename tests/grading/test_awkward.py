@@ -102,6 +102,11 @@ CASES = {
     "stub run again": (Notebook().before(CHECK, "def gradient(w, X, t):\n    pass"), 4, None),
     "prints differently": (Notebook().gradient("np.set_printoptions(1)", RIGHT), 4, None),
     "spoils numpy": (Notebook().gradient("np.linalg.eigvalsh = None", RIGHT), 4, None),
+    "wrong, and changes numpy": (
+        Notebook().gradient("np.linalg.eigvalsh = lambda m: np.diag(m) + 3", AVERAGED),
+        3,
+        "averaged",
+    ),
     "calls the kit": (
         Notebook().gradient("from coursekit.models import linear", "return linear.gradient(w,X,t)"),
         3,

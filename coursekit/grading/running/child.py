@@ -11,7 +11,7 @@ import random
 import sys
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from functools import cache, partial
@@ -99,7 +99,7 @@ class Notebook:
         with self._talking, self._clock.held(free=count == 1):
             held = self._answers.checked(exercise_id, answer, self._cell, self._statement)
             self._last_checked[exercise_id] = answer
-            self._offer_held(exercise_id, job.CHECKED, self._cell, count, held)
+            self._offer_held(exercise_id, job.CHECKED, self._cell, count, held, unread)
             return _Unread(seen) if unread else seen()
 
     def _as_seen(self, exercise_id: str, real: Callable[[], Report]) -> Report:
@@ -186,20 +186,28 @@ class Notebook:
         answer = self._namespace.get(name, ...)
         return ... if is_empty(answer) else answer
 
-    def _offer_held(self, exercise_id: str, how: str, cell: int, count: int, held: Held) -> None:
+    def _offer_held(
+        self, exercise_id: str, how: str, cell: int, count: int, held: Held, unread: bool = False
+    ) -> None:
         answer, source = held.value, self._answers.source(held)
         checked = self._last_checked.get(exercise_id, self) is answer
         offer = Offer(exercise_id, how, cell, count, source, held.cell, is_empty(answer), checked)
-        if self._offer(offer, lambda: answer, type(answer) in _PLAIN) == job.ENDLESS:
+        # A report that is read takes a call of its own, which the trial must not have swayed.
+        in_place = {job.READ: type(answer) in _PLAIN, job.REPEAT: unread}
+        if self._offer(offer, lambda: answer, in_place) == job.ENDLESS:
             with suppress(AttributeError, ValueError):
                 self._clock.endless.add(inspect.unwrap(answer).__code__)
 
-    def _offer(self, offer: Offer, answer: Callable[[], Any], is_plain: bool = False) -> bytes:
+    def _offer(
+        self, offer: Offer, answer: Callable[[], Any], in_place: Mapping[bytes, bool] = {}
+    ) -> bytes:
+        """`in_place` says which orders need no fork."""
         self._channel.send(offer)
-        while (order := self._channel.read(1)) in (job.TRY, job.READ):
+        while (order := self._channel.read(1)) in (job.TRY, job.READ, job.REPEAT):
             self._trying = True
             try:
-                self._trials.run(answer, is_plain and order == job.READ)
+                here = in_place.get(order, False)
+                self._trials.run(answer, here, harmless=here and order == job.READ)
             finally:
                 self._trying = False
         return order

@@ -22,9 +22,9 @@ WAITING_FACTOR = 5
 GRACE_SECONDS = 2
 _CACHED = type(cache(len))
 
-# Orders. The first two are followed by a job, and then by another order. The job after READ holds
-# nothing secret, and only looks at a value.
-TRY, READ, GO_ON, ENDLESS = b"t", b"r", b"g", b"e"
+# Orders. The first three are followed by a job, and then by another order. The job after READ only
+# looks at a value, and that after REPEAT does just what the student's own `check` did.
+TRY, READ, REPEAT, GO_ON, ENDLESS = b"t", b"r", b"p", b"g", b"e"
 # Where an answer was found.
 CHECKED, NAMED, UNPARSED, MARKDOWN = "checked", "named", "unparsed", "markdown"
 # Why code did not run, besides UNPARSED.

@@ -11,7 +11,6 @@ from coursekit.grading.running.job import (
     ENDLESS,
     GO_ON,
     GRACE_SECONDS,
-    READ,
     TRY,
     WAITING_FACTOR,
     Began,
@@ -84,12 +83,10 @@ class Run:
             if isinstance(message, Began | Stop | Offer):
                 yield message
 
-    def try_it(self, job: bytes, seconds: float, only_reads: bool = False) -> Outcome:
+    def try_it(self, job: bytes, seconds: float, order: bytes = TRY) -> Outcome:
         """Have the answer on offer tried. `job` is pickled."""
         deadline = time.monotonic() + WAITING_FACTOR * (seconds + 2 * GRACE_SECONDS)
-        self._runner.send(
-            (READ if only_reads else TRY) + wire.framed(job), min(deadline, self._end)
-        )
+        self._runner.send(order + wire.framed(job), min(deadline, self._end))
         result = None
         while not self.ended:
             match self._hear(deadline):

@@ -18,8 +18,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
-
+from coursekit import datasets
 from coursekit.exercises import attempt
 from coursekit.grading import limits
 from coursekit.grading.running import allowance, child
@@ -28,6 +27,8 @@ from coursekit.grading.running.wire import Channel
 
 _IDLE_SECONDS = 120  # on a cluster, nobody may be left to close it
 _PR_SET_DUMPABLE = 4
+_LIMITS = [getattr(resource, name) for name in dir(resource) if name.startswith("RLIMIT_")]
+_SHARED = sorted(Path("/proc/sysvipc").glob("*"))
 
 
 def main() -> None:
@@ -51,7 +52,8 @@ def main() -> None:
 
 
 def _serve(control: socket.socket, scratch: Path, sandboxed: bool) -> None:
-    _rehearse(child.prepare([]))
+    shell, loaded = child.prepare([]), b""
+    _rehearse(shell)
     _empty(scratch)
     clean = _state(scratch, sandboxed)
     # A child may have left something that cannot be undone. The grader then starts a new server.
@@ -61,8 +63,9 @@ def _serve(control: socket.socket, scratch: Path, sandboxed: bool) -> None:
         if not channels:
             return
         control.settimeout(None)
-        shell = child.prepare(preload.decode("ascii").split())
-        _empty(scratch)  # of what those modules keep in a home folder
+        if preload != loaded:
+            child.prepare((loaded := preload).decode("ascii").split())
+            _empty(scratch)  # of what those modules keep in a home folder
         gc.freeze()  # so that collecting garbage in the child does not copy these pages
         pid = os.fork()
         if pid == 0:
@@ -88,7 +91,7 @@ def _rehearse(shell: Shell) -> None:
     shell.run_statements = run_statements
     for _ in range(10):
         shell.run_cell("(lambda a: [a, f'{a:.1f}'])(1)  # a\nif True:\n    pass\n")
-        attempt(lambda a: a.T @ a, [(np.ones((3, 2)),)], {}, _IDLE_SECONDS)
+        attempt(lambda a: a.T @ a, [(datasets.iris_pair().X,)], {}, _IDLE_SECONDS)
 
 
 def _become_child(shell: Shell, channel: int) -> None:
@@ -125,14 +128,12 @@ def _empty(scratch: Path) -> None:
 
 def _state(scratch: Path, sandboxed: bool) -> list[object]:
     """All that one child could change for the next."""
-    kinds = [getattr(resource, name) for name in dir(resource) if name.startswith("RLIMIT_")]
-    shared = sorted(Path("/proc/sysvipc").glob("*")) if sandboxed else []
     return [
         [*scratch.iterdir()],
         scratch.stat().st_mode,
         os.getpriority(os.PRIO_PROCESS, 0),
         os.sched_getaffinity(0),
         os.sched_getscheduler(0),
-        *map(resource.getrlimit, kinds),
-        *(path.read_bytes() for path in shared),
+        *map(resource.getrlimit, _LIMITS),
+        *(path.read_bytes() for path in _SHARED if sandboxed),
     ]

@@ -24,10 +24,10 @@ class Trials:
         self._threads = threading.active_count()
         self._forked = False
 
-    def run(self, answer: Callable[[], Any], harmless: bool) -> None:
+    def run(self, answer: Callable[[], Any], in_place: bool, harmless: bool) -> None:
         """Take the grader's job and do it on `answer()`. A fork reads it, so only that holds it."""
         start = time.process_time()
-        pid = None if harmless else self._fork(lambda: self._work(answer))
+        pid = None if in_place else self._fork(lambda: self._work(answer))
         if pid is None:
             self._work(answer)
             self._channel.send(Tried("crash", time.process_time() - start, not harmless))
