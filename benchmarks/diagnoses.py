@@ -5,7 +5,8 @@
 The answers in benchmarks/answers/ are model-written. The search was tuned on those named
 `development`, so only the `held_out` ones measure it. In a file, `== <exercise id>` starts an
 answer, with ` 2` after it if it has two mistakes, and `#!` ends each faulty line. `np`, `math`,
-`sigmoid` and right versions of earlier answers are defined. Ids that start with `plain.` are those
+`sigmoid`, right versions of earlier answers, and what the lesson has imported and defined by then
+are at hand. Ids that start with `plain.` are those
 of plain_pack/, which is checked as a student would have it, from its checks file.
 
 A cause is a listed mistake or one of the engine's general ones; a mere symptom, such as a crash or
@@ -30,7 +31,7 @@ from pathlib import Path
 import numpy as np
 
 from coursekit import check, packs
-from coursekit.exercises import Report, exercises_of, find, recorded
+from coursekit.exercises import Exercise, Report, exercises_of, find, recorded
 from coursekit.exercises.key import key_for
 from coursekit.exercises.library import look_up
 from coursekit.exercises.search import find_lines
@@ -53,13 +54,33 @@ class Answer:
 
     def defined(self) -> object:
         """As a notebook's cell would define it."""
-        file = f"<cell {id(self)}>"
-        linecache.cache[file] = len(self.source), None, self.source.splitlines(True), file
         exercise = find(self.id)
         names = {"__name__": "__main__", "np": np, "math": math, "sigmoid": sigmoid}
+        run_cell(definitions_before(exercise), names)
         names |= exercise.stand_ins
-        exec(compile(self.source, file, "exec"), names)
+        run_cell(self.source, names)
         return names[exercise.name]
+
+
+def run_cell(source: str, names: dict) -> None:
+    file = f"<cell {hash(source)}>"
+    linecache.cache[file] = len(source), None, source.splitlines(True), file
+    exec(compile(source, file, "exec"), names)
+
+
+def definitions_before(exercise: Exercise) -> str:
+    """The lesson's imports, functions, classes and constants, up to the exercise."""
+    kept = []
+    for lesson in (each for each in packs.COURSE.lessons if each.prefix == exercise.prefix):
+        for node in ast.parse(lesson.source.read_text(encoding="utf-8")).body:
+            match node:
+                case ast.FunctionDef(name) | ast.ClassDef(name) if name == exercise.name:
+                    break
+                case ast.Import() | ast.ImportFrom() | ast.FunctionDef() | ast.ClassDef():
+                    kept.append(node)
+                case ast.Assign([ast.Name()], ast.Constant()):
+                    kept.append(node)
+    return "\n".join(map(ast.unparse, kept))
 
 
 @dataclass
