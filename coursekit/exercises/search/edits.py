@@ -1,15 +1,18 @@
 """Small edits of a function: of its expressions, of whole statements, and of their order."""
 
 import ast
+import re
 from ast import Add, Mult, Sub
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from itertools import combinations, pairwise
+from math import inf
 from typing import NamedTuple
 
 from coursekit.exercises.finding import Manner
 from coursekit.exercises.search import expressions, trees
 from coursekit.exercises.search.expressions import Change
-from coursekit.exercises.search.survey import INT, Scope
+from coursekit.exercises.search.survey import INT, UNKNOWN, Scope
 from coursekit.exercises.search.trees import AT, Path, assign, call, changed
 
 Block = list[ast.stmt]
@@ -50,29 +53,58 @@ def spliced(tree: ast.FunctionDef, site: Site, statements: Block) -> ast.Functio
 def within(
     changes: Callable[[ast.expr, ast.AST, Scope], Iterator[Change]], site: Site, scope: Scope
 ) -> Iterator[Edit]:
-    """`changes` at each expression of one statement, and at all of its repeats at once."""
+    """`changes` at each expression of one statement, and at all that are alike at once.
+
+    A slip is often repeated: word for word, or once for the rows and once for the columns.
+    """
     statement = scope.place
-    found = list(trees.expressions(statement))
-    repeats: dict[str, list[Path]] = defaultdict(list)
-    texts = [ast.dump(node) if _worth_repeating(node) else "" for _, node, _ in found]
-    for (path, _, _), text in zip(found, texts, strict=True):
-        repeats[text].append(path)
-    for (path, node, parent), text in zip(found, texts, strict=True):
+    alike: dict[Hashable, list[Edit]] = defaultdict(list)
+    for path, node, parent in trees.expressions(statement):
         # What an earlier edit brought in has no line of its own.
         line = max(node.lineno, statement.lineno)
         line = line if line <= (statement.end_lineno or 0) else statement.lineno
-        everywhere = text and len(repeats[text]) > 1 and repeats[text][0] == path
+        text, form, tag = ast.dump(node), _form(node), scope.kind(node).tag
+        counts = Counter[str]()
         for cost, kind, new in changes(node, parent, scope):
-            yield Edit(cost, kind, line, "changed", site, (0, *path), new)
-            if everywhere and cost <= 3:
-                whole = statement
-                for each in repeats[text]:
-                    whole = trees.replaced(whole, each, new)
-                yield Edit(cost + 0.5, kind, line, "changed", site, (0,), whole)
+            yield (edit := Edit(cost, kind, line, "changed", site, (0, *path), new))
+            counts[kind] += 1
+            if cost <= 3.5:
+                alike[text, kind, counts[kind]].append(edit)
+                if ":" in kind and form != text:
+                    alike[form, tag, kind, counts[kind]].append(edit)
+    for group in {tuple(e.inside for e in g) + (id(g[0]),): g for g in alike.values()}.values():
+        if len(group) > 1 and not any(
+            a.inside == b.inside[: len(a.inside)] for a, b in pairwise(group)
+        ):
+            yield _together(group, statement)
 
 
-def _worth_repeating(node: ast.expr) -> bool:
-    return isinstance(node, ast.Name | ast.Subscript | ast.Constant | ast.BinOp | ast.Attribute)
+def _form(node: ast.expr) -> str:
+    """Its structure, without the names and positions in it."""
+    return re.sub(r"(?<=id=)'\w+'|(?<=slice=Constant\(value=)\d", "", ast.dump(node))
+
+
+def _together(group: list[Edit], statement: ast.stmt) -> Edit:
+    whole = [statement]
+    for edit in group:
+        whole = trees.replaced(whole, edit.inside, edit.new)
+    return group[0]._replace(cost=group[0].cost + 0.5, inside=(0,), new=whole[0])
+
+
+def exchanges(site: Site, scope: Scope) -> Iterator[Edit]:
+    """Two variables, each written where the other belongs."""
+    statement, uses = scope.place, defaultdict(list)
+    for path, node, _ in trees.expressions(statement):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+            uses[node.id].append(path)
+    names = [name for name in uses if scope.known.get(name, UNKNOWN).tag not in ("code", "unknown")]
+    for pair in combinations(names, 2):
+        if scope.known[pair[0]].like(scope.known[pair[1]]):
+            whole = statement
+            for old, new in (pair, pair[::-1]):
+                for path in uses[old]:
+                    whole = trees.replaced(whole, path, trees.name(new))
+            yield Edit(1.75, "order", statement.lineno, "changed", site, (0,), whole)
 
 
 def rewritings(site: Site, scope: Scope) -> Iterator[Edit]:
@@ -81,6 +113,15 @@ def rewritings(site: Site, scope: Scope) -> Iterator[Edit]:
     for cost, kind, new in _rewritings(statement, scope):
         located = [ast.copy_location(each, statement) if _is_new(each) else each for each in new]
         yield Edit(cost, kind, statement.lineno, "changed", site, (), located)
+    match statement:
+        case ast.For(body=[ast.For() as inner]):  # every pair, where partners were meant
+            both = ast.Tuple([statement.target, inner.target], trees.STORE, **AT)
+            paired = changed(inner, target=both, iter=call("zip", statement.iter, inner.iter))
+            yield Edit(1.5, "loops", inner.lineno, "changed", site, (), [paired])
+        case ast.If(body=[*_, last], orelse=[first, *_] as otherwise):
+            line = first.lineno - (first.lineno - 2 == last.end_lineno)  # that of the `else`
+            always = [changed(statement, orelse=[]), *otherwise]
+            yield Edit(2, "branch", line, "changed", site, (), always)
 
 
 def _is_new(statement: ast.stmt) -> bool:
@@ -120,13 +161,15 @@ def _rewritings(statement: ast.stmt, scope: Scope) -> Iterator[tuple[float, str,
                 case ast.Call(func=ast.Attribute(value=whole, attr="append"), args=[entry]):
                     front = call(trees.attribute(whole, "insert"), 0, entry)
                     yield 2, "order", [ast.Expr(front, **AT)]
+                case ast.Call(func=ast.Attribute(value=whole, attr="pop"), args=[position]):
+                    yield from _struck_out(trees.item(whole, position))
                 case ast.Compare(left=ast.Name() | ast.Subscript() as left, comparators=[right]):
                     yield 1, "operator", [assign(left, right)]
+        case ast.Delete(targets=[ast.Subscript() as entry]):
+            yield from _struck_out(entry)
         case ast.If(test=test, body=body, orelse=otherwise):
             yield 2.25, "extra", body
-            if otherwise:
-                yield 2, "branch", [changed(statement, orelse=[]), *otherwise]
-            else:
+            if not otherwise:
                 yield 2, "branch", [ast.While(test, body, [], **AT)]
         case ast.While(test=test, body=body):
             yield 2.5, "branch", [ast.If(test, body, [], **AT)]
@@ -138,6 +181,11 @@ def _rewritings(statement: ast.stmt, scope: Scope) -> Iterator[tuple[float, str,
                 yield 2.5, "return", [ast.Return(term.node, **AT)]
         case ast.Continue() | ast.Return():
             yield 2, "branch", [ast.Break(**AT)]
+
+
+def _struck_out(entry: ast.expr) -> Iterator[tuple[float, str, Block]]:
+    """In place of taking an entry out, which moves all that follow it."""
+    return ((2, "index", [assign(entry, value)]) for value in (inf, -inf, 0))
 
 
 def moves(path: Path, block: Block, index: int) -> Iterator[Edit]:
@@ -179,6 +227,15 @@ def moves(path: Path, block: Block, index: int) -> Iterator[Edit]:
     following = block[index + 1 : index + 2]
     if isinstance(statement, ast.If) and not statement.orelse and following:
         yield moved(2, following[0], index, index + 2, [changed(statement, orelse=following)])
+    match block[index : index + 2]:
+        case [ast.Assign([one], its), ast.Assign([another], theirs)]:  # both from the old values
+            if trees.names_in(one) & trees.names_in(theirs):
+                targets, values = (
+                    ast.Tuple([one, another], **AT),
+                    ast.Tuple([its, theirs], trees.LOAD, **AT),
+                )
+                both = ast.copy_location(assign(targets, values), statement)
+                yield moved(1.75, statement, index, index + 2, [both])
     if isinstance(statement, _LOOPS) and isinstance(inner_loop := statement.body[0], _LOOPS):
         outer = changed(inner_loop, body=[changed(statement, body=inner_loop.body)])
         if len(statement.body) == 1:
@@ -224,6 +281,8 @@ def _missing(scope: Scope, looping: bool, at_end: bool) -> Iterator[tuple[float,
         if kind.numeric:
             yield 3, assign(node, 0)
         for other in scope.terms:
+            if kind.tag == other.kind.tag == "list" and ":" in other.text and not looping:
+                yield 3.25, assign(node, other.node, Add)
             if other.node is node or other.cost > 0.75:
                 continue
             if kind.like(other.kind):

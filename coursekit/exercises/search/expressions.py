@@ -113,6 +113,9 @@ def slips(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Change]:
     shared = isinstance(node, ast.Name | ast.Subscript | ast.Attribute)
     if shared and kind.tag in ("array", "list") and isinstance(parent, ast.Assign | ast.Call):
         yield 1.75, "copy", call(attribute(node, "copy"))
+    if kind.tag == "list" and isinstance(parent, ast.Assign) and not isinstance(node, ast.List):
+        loop = ast.comprehension(changed(name("_"), ctx=trees.STORE), node, [], 0)
+        yield 1.75, "copy", ast.ListComp(call(attribute(name("_"), "copy")), [loop], **AT)
     if kind.tag == "bool" and not literal:
         yield 2, "condition:not", unary(ast.Not, node)
 
@@ -138,6 +141,10 @@ def omissions(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[Change]
         yield from _reshapings(node, kind, scope)
     if kind.tag == "bool":
         yield from _guards(node, scope)
+        yield from _conditions(node, scope)
+    if kind.tag == "list" and not _is_summand(node, parent):
+        lists = (term for term in scope.terms if term.kind.tag == "list")
+        yield from ((2.5 + t.cost, f"term:+{t.text}", binary(node, Add, t.node)) for t in lists)
     if kind.tag in ("list", "bool", "str", "NoneType", "dict", "set"):
         return
     yield from _wrappings(node, kind, scope)
@@ -289,6 +296,8 @@ def _calls(node: ast.Call, scope: Scope) -> Iterator[Change]:
         yield from _axes(node, called, method)
     if called in ("zeros_like", "ones_like", "empty_like", "array", "full", "full_like"):
         yield 2, "type", changed(node, keywords=[keyword("dtype", name("float"))])
+    if called == "pop" and not arguments:
+        yield 1.25, "argument:0", changed(node, args=[constant(0)])
     if called == "copy":
         yield 2, "type", call(attribute(node, "astype"), name("float"))
     if called == "dot" and len(arguments) + method == 2:
@@ -416,6 +425,8 @@ def _others(node: ast.expr, scope: Scope) -> Iterator[Change]:
                         new = trees.replaced(node, ("ops", place), other())
                         yield 1, f"comparison:{other.__name__}", new
             yield 2.5, "extra", node.left
+            if scope.kind(node.left).sized:  # the first few, and not the small ones
+                yield 1.75, "index", item(node.left, span(None, node.comparators[0]))
         case ast.BoolOp(op=operator, values=values):
             both = isinstance(operator, ast.And)
             yield 1, "condition", changed(node, op=ast.Or() if both else ast.And())
@@ -485,6 +496,7 @@ def _reshapings(node: ast.expr, kind: Kind, scope: Scope) -> Iterator[Change]:
             yield likely + 0.25, "index", item(node, index)
     if len(kind.shape) > 1:
         yield likely, "call:ravel", call("np.ravel", node)
+        yield 2.75, "order:columns", item(node, span(), span(step=-1))
         yield likely, "index:columns", item(node, span(), span(1))
         yield 3.5, "call:diagonal", call("np.diag", node)
         for function in ("np.sum", "np.mean"):
@@ -498,5 +510,22 @@ def _guards(node: ast.expr, scope: Scope) -> Iterator[Change]:
     for counter in scope.counters:
         tests = [trees.compare(counter.node, operator, 0) for operator in (ast.Gt, ast.GtE)]
         tests += [trees.compare(counter.node, ast.Lt, limit.node) for limit in limits]
-        for test in tests:
-            yield 3.5, "condition", ast.BoolOp(ast.And(), [test, node], **AT)
+        for number, test in enumerate(tests):
+            yield 3.5, f"condition:{number}", ast.BoolOp(ast.And(), [test, node], **AT)
+
+
+def _conditions(node: ast.expr, scope: Scope) -> Iterator[Change]:
+    """Another question about a variable that this one asks about."""
+    asked = trees.names_in(node)
+    for subject in (term for term in scope.variables if term.text in asked):
+        if subject.kind.tag == "array":
+            for test in (ast.Eq, ast.Gt):
+                for function in ("np.all", "np.any"):
+                    yield 3, "condition", call(function, trees.compare(subject.node, test, 0))
+            continue
+        for cost, other, kind, _ in scope.variables:
+            operators: list[type[ast.cmpop]] = [ast.In, ast.NotIn] if kind.sized else []
+            if kind.like(subject.kind) and not kind.sized and other is not subject.node:
+                operators = [ast.Lt, ast.LtE, ast.Gt, ast.GtE]
+            for operator in operators:
+                yield 3 + cost, "condition", trees.compare(subject.node, operator, other)

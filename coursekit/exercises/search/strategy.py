@@ -197,6 +197,7 @@ class Search:
                         works += [
                             (0, partial(edits.within, expressions.slips, site, scope)),
                             (0, partial(edits.rewritings, site, scope)),
+                            (1.5, partial(edits.exchanges, site, scope)),
                             (2.5, partial(edits.within, expressions.omissions, site, scope)),
                         ]
                     if id(block[0]) in survey.visits and place is not block:

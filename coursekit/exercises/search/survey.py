@@ -247,6 +247,8 @@ class Scope:
             entry = UNKNOWN if kind.tag != "array" else _array(shape[1:])
             for index in self.counters:
                 yield Term(cost + 0.75, item(node, index.node), entry, f"{text}[{index.text}]")
+                if kind.tag == "list":
+                    yield Term(1, item(node, span(index.node)), kind, f"{text}[{index.text}:]")
             for end in (0, -1):
                 yield Term(cost + 1.5, item(node, end), entry, f"{text}[{end}]")
             if len(shape) == 1 and kind.tag == "array":

@@ -49,14 +49,18 @@ def blocks(statement: ast.AST, path: Path = ()) -> Iterator[tuple[Path, list[ast
 
 def expressions(node: ast.AST, path: Path = ()) -> Iterator[tuple[Path, ast.expr, ast.AST]]:
     """The expressions of one statement, each with its parent; not those of statements inside."""
-    if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.JoinedStr | ast.Assert | ast.Raise):
+    if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Assert | ast.Raise):
         return
     for field, value in ast.iter_fields(node):
         many = isinstance(value, list)
         for index, child in enumerate(value if many else [value]):
             if isinstance(child, ast.expr | ast.keyword | ast.comprehension):
                 down = (*path, field, index) if many else (*path, field)
-                if isinstance(child, ast.expr):
+                if (
+                    isinstance(child, ast.expr)
+                    and not isinstance(node, ast.JoinedStr)
+                    and field != "format_spec"
+                ):
                     yield down, child, node
                 yield from expressions(child, down)
 
