@@ -78,7 +78,7 @@ def definitions_before(exercise: Exercise) -> str:
                     break
                 case ast.Import() | ast.ImportFrom() | ast.FunctionDef() | ast.ClassDef():
                     kept.append(node)
-                case ast.Assign([ast.Name()], ast.Constant()):
+                case ast.Try([ast.Import(), *_]) | ast.Assign([ast.Name()], ast.Constant()):
                     kept.append(node)
     return "\n".join(map(ast.unparse, kept))
 

@@ -20,6 +20,7 @@ _PROMISES = {
     0: "One small change would bring it nearer, though not all the way",
     1: "One small change would mend it",
     2: "Two small changes would mend it",
+    3: "Three small changes would mend it",
 }
 
 
@@ -42,7 +43,7 @@ class Place:
 
 @dataclass(frozen=True)
 class Finding:
-    """With one edit, a change at any of the places would do. With two, all are needed.
+    """With one edit, a change at any of the places would do. With more, all are needed.
 
     With 0, nothing mends the whole answer, but an edit at the place mends a part of it.
     """

@@ -128,6 +128,80 @@ def test_a_wrong_key_and_a_forgotten_helper_are_found(cell):
         assert is_on_target(searched(squashed, names["f"]))
 
 
+ONE_LINE_AT_FAULT = {
+    "one slip for rows and columns": (
+        "lenet.max_pool",
+        """
+        def max_pool(y):
+            small = np.zeros((y.shape[0] // 2, y.shape[1] // 2))
+            for r, c in np.ndindex(small.shape):
+                small[r, c] = y[r : r + 2, c : c + 2].max()  # !
+            return small
+        """,
+    ),
+    "every pair": (
+        "start.weighted_sum",
+        """
+        def weighted_sum(w, x):
+            total = 0
+            for weight in w:
+                for value in x:  # !
+                    total += weight * value
+            return total
+        """,
+    ),
+    "positions that shift": (
+        "pruning.remove_lowest",
+        """
+        def remove_lowest(w, scores, count):
+            kept, left = w.copy(), list(scores)
+            for _ in range(count):
+                i = left.index(min(left))
+                kept[i] = 0
+                del left[i]  # !
+            return kept
+        """,
+    ),
+    "inside a formatted string": (
+        "tools.as_state_dict",
+        """
+        def as_state_dict(network):
+            state = {}
+            for n, W in enumerate(network):
+                state[f"{2 * n}.weight"] = W[:, 1:]
+                state[f"{2 * n + 1:d}.bias"] = W[:, 0]  # !
+            return state
+        """,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ONE_LINE_AT_FAULT)
+def test_one_change_is_found_for(cell, name):
+    exercise_id, source = ONE_LINE_AT_FAULT[name]
+    exercise = find(exercise_id)
+    finding = searched(exercise, cell(source)[exercise.name])
+    assert is_on_target(finding) and finding.edits == 1
+
+
+@pytest.mark.slow
+def test_a_third_change_is_found_where_each_brings_the_answer_nearer(cell):
+    def inputs(rng):
+        yield rng.normal(size=4), rng.normal(size=4)
+
+    names = cell("""
+        def f(a, b):
+            one = a + b
+            two = a * b
+            three = a - b
+            return one, two, three
+    """)
+    exercise = Exercise("test.f", "", lambda a, b: (a * a + b, a / b, a - 2 * b), (), inputs=inputs)
+    finding = searched(exercise, names["f"])
+    assert sorted(place.line for place in finding.places) == [2, 3, 4]
+    assert finding.sentence().startswith("Three small changes would mend it")
+
+
 def test_a_helpers_line_is_given_with_its_name(cell):
     report = check("descent.gradient", cell(IN_A_HELPER)["gradient"])
     assert "line 2 of `misses`, `return X @ w + t  # !`" in report.message

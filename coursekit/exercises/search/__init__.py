@@ -1,4 +1,4 @@
-"""Finding the faulty line, by searching for one or two small edits that make an answer right."""
+"""Finding the faulty line, by searching for a few small edits that make an answer right."""
 
 import time
 from collections.abc import Iterator, Sequence

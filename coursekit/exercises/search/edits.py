@@ -5,7 +5,7 @@ import re
 from ast import Add, Mult, Sub
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 from math import inf
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from coursekit.exercises.search.trees import AT, Path, assign, call, changed
 
 Block = list[ast.stmt]
 _LOOPS = (ast.For, ast.While)
+_DEAREST_REPEAT = 3.5
 _FARTHEST_MOVE = 6  # statements
 
 
@@ -58,24 +59,26 @@ def within(
     A slip is often repeated: word for word, or once for the rows and once for the columns.
     """
     statement = scope.place
+    found = [
+        (path, node, parent, _form(node)) for path, node, parent in trees.expressions(statement)
+    ]
+    forms = Counter(form for *_, form in found)
     alike: dict[Hashable, list[Edit]] = defaultdict(list)
-    for path, node, parent in trees.expressions(statement):
+    for path, node, parent, form in found:
         # What an earlier edit brought in has no line of its own.
         line = max(node.lineno, statement.lineno)
         line = line if line <= (statement.end_lineno or 0) else statement.lineno
-        text, form, tag = ast.dump(node), _form(node), scope.kind(node).tag
-        counts = Counter[str]()
+        text, nth = ast.dump(node) if forms[form] > 1 else "", Counter[str]()
         for cost, kind, new in changes(node, parent, scope):
             yield (edit := Edit(cost, kind, line, "changed", site, (0, *path), new))
-            counts[kind] += 1
-            if cost <= 3.5:
-                alike[text, kind, counts[kind]].append(edit)
-                if ":" in kind and form != text:
-                    alike[form, tag, kind, counts[kind]].append(edit)
-    for group in {tuple(e.inside for e in g) + (id(g[0]),): g for g in alike.values()}.values():
-        if len(group) > 1 and not any(
-            a.inside == b.inside[: len(a.inside)] for a, b in pairwise(group)
-        ):
+            nth[kind] += 1
+            if text and cost <= _DEAREST_REPEAT:
+                # Only a kind with a colon means the same edit of two different expressions.
+                likenesses = [text, (form, scope.kind(node).tag)][: 1 + (":" in kind)]
+                for likeness, side in product(likenesses, (path[0], "both sides")):
+                    alike[likeness, side, kind, nth[kind]].append(edit)
+    for group in {tuple(map(id, edits)): edits for edits in alike.values() if edits[1:]}.values():
+        if not any(a.inside == b.inside[: len(a.inside)] for a, b in pairwise(group)):
             yield _together(group, statement)
 
 

@@ -335,6 +335,8 @@ def _turned_inside_out(node: ast.Call, inner: ast.expr, path: trees.Path) -> Ite
 def _axes(node: ast.Call, called: str, method: bool) -> Iterator[Change]:
     if isinstance(node.func, ast.Name):
         node = changed(node, func=attribute(name(trees.NUMPY), called))
+    if all(each.arg != "keepdims" for each in node.keywords):
+        yield 1.5, "axis:kept", changed(node, keywords=[*node.keywords, keyword("keepdims", True)])
     rest = [each for each in node.keywords if each.arg not in ("axis", "keepdims")]
     if called not in ("roll", "repeat"):
         node = changed(node, args=node.args[: 0 if method else 1])

@@ -26,6 +26,7 @@ class Part:
     title: str
     tree: ast.FunctionDef
     lines: list[str]
+    cell: str
 
     def compiled(self, tree: ast.FunctionDef) -> CodeType:
         """Code that can take the function's place, with the same closure and private names."""
@@ -117,7 +118,7 @@ def _part(function: FunctionType) -> Part | None:
         body = node.body[ast.get_docstring(node) is not None :] or node.body
     tree = ast.copy_location(changed(_EMPTY_DEF, args=node.args, body=body), node)
     own_lines = [line.rstrip() for line in lines[node.lineno - 1 : node.end_lineno]]
-    return Part(function, title, tree, own_lines)
+    return Part(function, title, tree, own_lines, code.co_filename)
 
 
 def _definition(module: ast.Module, code: CodeType) -> ast.FunctionDef | ast.Lambda | None:

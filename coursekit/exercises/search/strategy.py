@@ -1,7 +1,8 @@
 """Which edits to try, in which order, and which lines to name once some have worked.
 
 The answer as written is one `Version`. A first edit that brings it nearer makes another, on
-which second edits are tried. The versions share the time, the more promising getting more.
+which second edits are tried, and so on to a third. The versions share the time, the more promising
+getting more.
 """
 
 import ast
@@ -37,10 +38,11 @@ from coursekit.exercises.search.trial import (
 
 _PICK, _TICK = "__search_pick__", "__search_tick__"
 _BATCH = 48  # edits of one site, compiled together
-_RIVALS = 60  # first edits that are kept
+_RIVALS = 60  # edited versions that are kept
 _DEAREST = 4.25  # beyond this cost, edits mend little and take the time of second ones
 _LEAST_GAIN = 0.2  # in promise, of a first edit that is worth naming by itself
-_AS_LIKELY = 1  # a repair that costs this much more than the best is named too
+_SECOND_GAIN = 0.15  # of a second edit on which third ones are tried
+_AS_LIKELY = 1.5  # a repair that costs this much more than the best is named too
 _SECONDS_FOR_OTHERS = 0.2  # to look for those, once there is one
 _SHORTEST_CALL, _LONGEST_CALL = 0.015, 1.0  # the limits of an edited answer's time, in seconds
 
@@ -211,13 +213,17 @@ class Search:
         groups: dict[tuple[float, Site], list[Edit]] = defaultdict(list)
         for edit in found:
             if (cost := edit.cost - 1.5 * (edit.kind in again)) <= _DEAREST:
-                groups[cost * 2 // 1 / 2, edit.site].append(edit)
+                groups[cost * 2 // 1 / 2 + self._distance(part), edit.site].append(edit)
         assert version.queue is not None
         for (cost, _), group in groups.items():
             group.sort(key=lambda edit: edit.cost)
             for start in range(0, len(group), _BATCH):
                 task = Task(cost, next(self._order), part, group[start : start + _BATCH])
                 heapq.heappush(version.queue, task)
+
+    def _distance(self, part: Part) -> float:
+        """A helper in another cell is often the lesson's own, and less likely to be at fault."""
+        return float(part.cell != self._parts[0].cell)
 
     def _try(self, version: Version, part: Part, batch: list[Edit]) -> None:
         if not batch:
@@ -242,7 +248,7 @@ class Search:
                 self._keep_repair(version, (part, edit))
                 others = [e for e in batch[pick:] if e.line != edit.line and not version.steps]
                 return self._try(version, part, others)
-            if not version.steps:
+            if len(version.steps) < MOST_LINES - 1:
                 self._consider(version, (part, edit), choices[pick], failed, outcome)
             if pick % 8 == 7 and time.process_time() > self._deadline:
                 break
@@ -258,7 +264,8 @@ class Search:
 
     def _keep_repair(self, version: Version, step: Step) -> None:
         steps = (step,) if version.steps and self._mends_alone(*step) else (*version.steps, step)
-        self._repairs.append((sum(edit.cost for _, edit in steps) + len(steps) - 1, steps))
+        cost = sum(edit.cost + self._distance(part) for part, edit in steps)
+        self._repairs.append((cost + len(steps) - 1, steps))
 
     def _mends_alone(self, part: Part, edit: Edit) -> bool:
         """A second edit may have made the first one needless, and its line innocent."""
@@ -274,9 +281,11 @@ class Search:
         return self._refutation() is None
 
     def _consider(self, root: Version, step: Step, new: Block, failed: Test, on: Outcome) -> None:
-        """Keep a first edit, if it gives something new and is among the most promising."""
+        """Keep an edit of `root`, if it gives something new and is among the most promising."""
         part, edit = step
         if on.nearness == CRASHED and not () < root.outcome.crashed_at < on.crashed_at:
+            return
+        if root.steps and on.nearness < root.outcome.nearness + _SECOND_GAIN:
             return
         worse = on.nearness < root.outcome.nearness - 0.3
         if failed is root.probe and (worse or (failed, on.signature) in self._seen):
@@ -287,18 +296,20 @@ class Search:
         if on.nearness - 0.1 * edit.cost < bar:
             return
         promise = self._promise() + 0.1 * (on.nearness == CRASHED)
+        if root.steps and promise < root.promise + _SECOND_GAIN:
+            return
         edited = root.trees | {part: edits.spliced(root.trees[part], edit.site, new)}
-        rival = Version(edited, (step,), failed, outcome, promise)
+        rival = Version(edited, (*root.steps, step), failed, outcome, promise)
         insort(self._rivals, rival, key=lambda each: -_merit(each))
         del self._rivals[_RIVALS:]
-        if promise >= root.promise + _LEAST_GAIN and not self._has_cause:
+        if promise >= root.promise + _LEAST_GAIN and not self._has_cause and not root.steps:
             # Cutting the faulty part out also leaves a known mistake, and mends nothing.
             kept = edit.manner == "changed" and _uses(root.trees[part]) <= _uses(edited[part])
             if kept and self._trial.is_known_mistake(self._seconds):
                 self._starts.append(rival)
 
     def _best(self) -> tuple[int, Sequence[Step]]:
-        """The likeliest repair's two steps, or its one step with those that would do as well."""
+        """The likeliest repair's steps, or its one step with those that would do as well."""
         self._repairs.sort(key=lambda repair: repair[0])
         least, best = self._repairs[0]
         singles = [s[0] for cost, s in self._repairs if len(s) == 1 and cost <= least + _AS_LIKELY]
@@ -323,7 +334,11 @@ class Search:
 
 
 def _merit(version: Version) -> float:
-    return version.promise - 0.1 * version.steps[0][1].cost
+    return (
+        version.promise
+        - 0.1 * sum(edit.cost for _, edit in version.steps)
+        - 0.1 * len(version.steps[1:])
+    )
 
 
 def _uses(tree: ast.FunctionDef) -> Counter[str]:

@@ -1,6 +1,7 @@
 """Trying an edited answer on the cases: is it right, and if not, how near?"""
 
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterator
@@ -86,7 +87,7 @@ class Test:
         agree, total = self.agreeing(got), 0.0
         change, wanted_change = got - self._origin, self.wanted - self._origin
         for piece in self.pieces:
-            share = agree[piece].mean()
+            share = np.count_nonzero(agree[piece]) / (piece.stop - piece.start)
             total += (
                 1 if share == 1 else 0.4 * share + likeness(change[piece], wanted_change[piece])
             )
@@ -226,11 +227,11 @@ def _copy(value: Any) -> Any:
 
 
 def _depth(error: BaseException) -> tuple[int, ...]:
-    """The lines of the edited code at which it was raised."""
+    """The lines of the edited code at which it was raised; past them all, if that had returned."""
     lines: list[int] = []
     trace = error.__traceback__
     while trace and len(lines) < 4 and not isinstance(error, TimeUp):
         if trace.tb_frame.f_code.co_filename == "<search>":
             lines.append(trace.tb_lineno)
         trace = trace.tb_next
-    return tuple(lines)
+    return tuple(lines) if lines or isinstance(error, TimeUp) else (sys.maxsize,)
