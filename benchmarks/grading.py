@@ -19,8 +19,8 @@ What differs favours nbgrader. Its notebooks hold only the answers, its start-up
 it runs without isolation. Ours is the command on the whole lesson, inside the sandbox, from a
 Canvas zip until the marks are written. The feedback and the search for faulty lines come later.
 
-With --lessons, a quarter of the students leave one answer blank. The figure for 300 lies on the
-line through the times of two smaller classes.
+With --lessons, a quarter of the students leave one answer blank. Unless --lesson-class is 300,
+the figure for 300 lies on the line through the times of two smaller classes.
 """
 
 import argparse

@@ -95,6 +95,9 @@ class Failure:
         if line.startswith("raise ") and not is_own(frame.f_code, frame.f_globals):
             return cls(kind, message)  # the lesson is speaking of the answer, in so many words
         shapes = _shapes(line, frame) if isinstance(error, ValueError | IndexError) else ""
+        held = getattr(frame.f_locals.get("self"), "__dict__", {})
+        if isinstance(error, NameError) and error.name in held:
+            message += f". What the object keeps is read as `self.{error.name}`."
         return cls(kind, message, line[:200], shapes)
 
     @property

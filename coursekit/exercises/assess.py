@@ -23,8 +23,10 @@ def assess(exercise: Exercise, key: AnswerKey, attempt: Attempt) -> Report:
         return Report(exercise.id, status, fault.message, fault.diagnosis, detail, exercise.points)
 
     if attempt.blank:
-        stub = "still reaches `raise NotImplementedError`" if key.cases else "is still `...`"
-        advice = f"`{exercise.name}` {stub}. Put your answer in its place and run that cell."
+        is_code = key.cases or attempt.blank_in
+        stub = "still reaches `raise NotImplementedError`" if is_code else "is still `...`"
+        name = attempt.blank_in or exercise.name
+        advice = f"`{name}` {stub}. Put your answer in its place and run that cell."
         return report("not attempted", Fault(None, advice))
 
     marking = _Marking(exercise, key, attempt)

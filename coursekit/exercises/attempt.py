@@ -13,6 +13,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
+from traceback import walk_tb
 from types import CodeType, FrameType, FunctionType
 from typing import Any
 
@@ -39,7 +40,8 @@ class Call:
 class Attempt:
     """A value answer has one call. After a hang there are fewer calls than cases.
 
-    `lent` names the right versions of earlier answers that it made use of.
+    `lent` names the right versions of earlier answers that it made use of, and `blank_in` the
+    student's function or method that is not written yet.
     """
 
     calls: list[Call] = field(default_factory=list)
@@ -50,6 +52,7 @@ class Attempt:
     unused_parameters: list[str] = field(default_factory=list)
     global_data: list[str] = field(default_factory=list)
     lent: list[str] = field(default_factory=list)
+    blank_in: str = ""
 
 
 class _KitWatch:
@@ -142,8 +145,10 @@ def attempt(
             with time_limit(seconds):
                 for index, case in enumerate([()] if cases is None else cases):
                     result.calls.append(_call(work, case, watch, index < watched_cases))
-        except NotImplementedError:
-            return Attempt(blank=True)
+        except NotImplementedError as error:
+            frames = [frame for frame, _ in walk_tb(error.__traceback__)]
+            own = [f.f_code.co_qualname for f in frames if is_own(f.f_code, f.f_globals)]
+            return Attempt(blank=True, blank_in=own[-1].rpartition("<locals>.")[2] if own else "")
         except KeyboardInterrupt:
             raise
         except BaseException as error:

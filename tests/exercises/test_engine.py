@@ -153,3 +153,31 @@ def test_hints_come_one_more_at_a_time():
 def test_a_mistyped_id_gets_the_right_ones():
     with pytest.raises(ValueError, match="descent.gradient"):
         check("decsent.gradient", None)
+
+
+UNIT = Exercise(
+    "test.Unit",
+    "",
+    type("Unit", (), {"__init__": lambda self, eta: None, "step": lambda self: 2}),
+    (),
+    use=lambda Unit: Unit(1).step(),
+)
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("raise NotImplementedError", "`Unit.step` still reaches `raise NotImplementedError`"),
+        ("return 2 * eta", "read as `self.eta`"),
+    ],
+)
+def test_a_half_finished_class_is_told_of_its_method(cell, body, words):
+    names = cell(f"""
+        class Unit:
+            def __init__(self, eta):
+                self.eta = eta
+            def step(self):
+                {body}
+    """)
+    tried = attempt(names["Unit"], None, {}, 5, UNIT.use)
+    assert words in assess(UNIT, AnswerKey.of(UNIT), tried).message

@@ -10,7 +10,7 @@ from coursekit.grading.intake.notebook import Cell
 from coursekit.grading.marking import Marker
 from coursekit.grading.running import run, runners
 
-from .classroom import AVERAGED, NO_SANDBOX, Notebook, marks_of, write
+from .classroom import AVERAGED, NO_SANDBOX, RIGHT, Notebook, marks_of, write
 from .styles import CHECK, LOOP
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("secrets")]
@@ -120,6 +120,15 @@ def test_a_lent_function_is_not_marked_as_the_students_own(either):
     descend = f"def descend(w, X, t, eta, steps):\n  {keep}\n  {LOOP}\n  return w"
     marks = marks_of(either, notebook.replace("def descend", descend).append(CHECK))
     assert (marks["gradient"].score, marks["descend"].score) == (0, 1)
+
+
+@pytest.mark.skipif(not runners.CAN_FORK, reason="the fork server needs Linux")
+@pytest.mark.parametrize(("seed", "in_the_notebook"), [(0, True), (5, False)])
+def test_only_public_inputs_reach_the_notebooks_process(seed, in_the_notebook):
+    notebook = Notebook().before("def gradient", "seen = []").gradient("seen.append(X)", RIGHT)
+    notebook.replace("good_eta =", "good_eta = 1 if seen else 0.0056")
+    with closing(Marker(Assignment(seed=seed, sandboxed=not NO_SANDBOX))) as marker:
+        assert marks_of(marker, notebook)["good_eta"].score == (0 if in_the_notebook else 1)
 
 
 def test_a_run_that_lends_to_a_value_marks_that_value_alone(either):
