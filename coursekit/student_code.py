@@ -199,6 +199,8 @@ def stopped_when(overdue: Callable[[], bool]) -> Iterator[None]:
     finished, firing = threading.Event(), threading.Lock()
     caller = sys._getframe(2)  # past `contextmanager`
 
+    threads = threading.active_count() + 1
+
     def watch() -> None:
         loops = LoopWatch()
         while not finished.wait(0.1):
@@ -207,6 +209,8 @@ def stopped_when(overdue: Callable[[], bool]) -> Iterator[None]:
                     return
                 if overdue():
                     interrupt(thread)
+                elif threading.active_count() > threads:
+                    continue  # the loop may be waiting for one of them
                 elif loops.is_stuck(_own_frames(sys._current_frames()[thread], caller)):
                     interrupt(thread, Stuck)
 

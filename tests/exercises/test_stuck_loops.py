@@ -143,6 +143,15 @@ MAY_END = {
                 if count > 10**12:
                     same.pop()
     """,
+    "a list that another thread will fill": """
+        import threading
+        def f():
+            results, waited = [], 0
+            timer = threading.Timer(1, results.append, [1])
+            timer.start()
+            while not results:
+                waited += 1
+    """,
     "an exception that the caller catches": """
         def drain(numbers):
             while True:
