@@ -25,5 +25,6 @@ def pytest_collection_modifyitems(items):
         if "solved" in item.fixturenames:
             item.add_marker(pytest.mark.slow)
         # PyTorch is too large to ask of everyone. test_without_pytorch.py covers the lesson then.
-        if "23_pytorch" in item.name and not find_spec("torch"):
+        needs_it = "23_pytorch" in item.name and item.get_closest_marker("all_answers")
+        if needs_it and not find_spec("torch"):
             item.add_marker(pytest.mark.skip(reason="needs the `torch` extra"))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from coursekit.exercises import Attempt, Exercise, Report
-from coursekit.grading.running.job import CHECKED, NAMED, Offer, Stop
+from coursekit.grading.running.job import CHECKED, NAMED, RAISED, Offer, Stop
 from coursekit.student_code import Failure
 
 
@@ -121,14 +121,10 @@ class Evidence:
         return bool(self.counted and self.counted.passed)
 
     @property
-    def cut_short(self) -> bool:
-        """A statement that would have set the answer did not run to its end."""
-        return any(self.exercise.name in stop.unset for stop in self.stops)
-
-    @property
     def in_doubt(self) -> bool:
         """Another trial may have swayed the one that counts, so it needs a run of its own."""
-        if self.counts and self.shared_process and self.cut_short and not self.passed:
+        raised = any(s.how == RAISED and self.exercise.name in s.unset for s in self.stops)
+        if self.counts and self.shared_process and raised and not self.passed:
             return True
         if not (trial := self.counted) or not self.counts:
             return False

@@ -298,7 +298,8 @@ def _is_value(exercise: Exercise) -> bool:
 def _worth_lending(evidence: Evidence, found: Mapping[str, Evidence]) -> dict[str, Any]:
     """`check` lends to a function. A value is made before its check, from the student's own."""
     exercise, check = evidence.exercise, evidence.check
-    untouched = not evidence.cut_short and (check.blank if check else not evidence.spares)
+    cut_short = any(exercise.name in stop.unset for stop in evidence.stops)
+    untouched = not cut_short and (check.blank if check else not evidence.spares)
     if exercise.inputs is not None or evidence.passed or untouched or not evidence.complete:
         return {}
     served = {name for name, own in found.items() if own.check and own.check.passed}

@@ -9,6 +9,7 @@ from .classroom import grade
 
 @pytest.mark.slow
 @pytest.mark.parametrize("lesson", COURSE.lessons, ids=lambda lesson: lesson.name)
+@pytest.mark.all_answers
 def test_solved_scores_full_marks_and_untouched_zero(lesson, tmp_path):
     source = lesson.source
     build(source, tmp_path / "solved", solutions=True)

@@ -48,6 +48,7 @@ def text_of(notebook):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("lesson", COURSE.lessons, ids=lambda lesson: lesson.name)
+@pytest.mark.all_answers
 def test_every_exercise_stands_alone(lesson, homework_from):
     for exercise in exercises_of(lesson):
         if exercise.name == "train_in_torch" and not find_spec("torch"):

@@ -54,6 +54,7 @@ def test_exercises_are_complete(lesson):
 
 @pytest.mark.slow
 @lessons
+@pytest.mark.all_answers
 def test_worked_answers_pass(lesson, solved):
     names, shown = solved(lesson.name)
     reports = {item.id: item for item in shown if isinstance(item, Report)}
